@@ -1,0 +1,45 @@
+"""Merges an adapter and converts the model to CTranslate2 int8. Run as a process of its own."""
+
+import json
+import sys
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from ctranslate2.converters import TransformersConverter
+
+from engine.errors import ModelError
+from engine.modules.backend import Checkpoint
+from engine.modules.checkpoints import load_merged
+
+
+def convert(checkpoint: Checkpoint, folder: Path) -> None:
+    folder.mkdir()
+    with TemporaryDirectory(dir=folder) as merged:
+        print("1/3 Loading the model, and downloading it if need be", file=sys.stderr)
+        model, tokenizer = load_merged(checkpoint)
+        print("2/3 Writing the merged weights", file=sys.stderr)
+        model.save_pretrained(merged)
+        tokenizer.save_pretrained(merged)
+        del model
+        print("3/3 Converting to int8", file=sys.stderr)
+        output = Path(merged, "int8")
+        try:
+            converter = TransformersConverter(merged, copy_files=["tokenizer.json"])
+            converter.convert(str(output), quantization="int8")
+        except (ValueError, AttributeError) as error:
+            raise ModelError(
+                f"CTranslate2 cannot run {checkpoint.model}. Use --backend torch."
+            ) from error
+        for file in output.iterdir():
+            file.rename(folder / file.name)
+
+
+if __name__ == "__main__":
+    name, digest, adapter, _ = json.loads(sys.argv[1])
+    try:
+        convert(Checkpoint(name, digest, adapter and Path(adapter)), Path(sys.argv[2]))
+    except (ModelError, OSError) as failure:
+        sys.stdout.buffer.write(str(failure).encode())
+        sys.exit(1)
+    except KeyboardInterrupt:
+        sys.exit(130)

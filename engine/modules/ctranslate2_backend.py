@@ -1,0 +1,109 @@
+"""Generation through CTranslate2 in int8, on the CPU. It imports neither torch nor transformers."""
+
+import hashlib
+import json
+import os
+import shutil
+import subprocess
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+import ctranslate2
+from filelock import FileLock
+from tokenizers import Tokenizer
+
+from engine.errors import ModelError
+from engine.files import cache_folder
+from engine.modules.backend import SAMPLING_TOP_K, Checkpoint, Decoding, Generation
+from engine.processes import child_environment, module_command
+
+SEQUENCES_PER_BATCH = 64
+MAX_REPLICAS = 4
+
+
+class CTranslate2Backend:
+    def __init__(self, checkpoint: Checkpoint, threads: int | None = None) -> None:
+        folder = converted(checkpoint)
+        threads = threads or _usable_cores()
+        # Replicas that share the weights keep cores busier than threads inside one small product.
+        self.replicas = min(threads, MAX_REPLICAS)
+        self.translator = ctranslate2.Translator(
+            str(folder),
+            compute_type="int8",
+            inter_threads=self.replicas,
+            intra_threads=threads // self.replicas,
+        )
+        self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
+        self.tokenizer.no_truncation()
+        self.tokenizer.no_padding()
+        self.end_token = json.loads((folder / "config.json").read_text("utf-8"))["eos_token"]
+
+    def count_tokens(self, prompt: str) -> int:
+        return len(self.tokenizer.encode(prompt))
+
+    def generate(self, prompts: Sequence[str], decoding: Decoding) -> list[list[Generation]]:
+        sampling = decoding.seed is not None
+        if sampling:
+            ctranslate2.set_random_seed(decoding.seed)
+        results = self.translator.translate_batch(
+            [self.tokenizer.encode(prompt).tokens for prompt in prompts],
+            max_batch_size=self._batch_size(len(prompts), decoding.outputs),
+            beam_size=1 if sampling else decoding.outputs,
+            sampling_topk=SAMPLING_TOP_K if sampling else 1,
+            num_hypotheses=decoding.outputs,
+            length_penalty=decoding.length_penalty,
+            no_repeat_ngram_size=decoding.no_repeat_ngram,
+            min_decoding_length=decoding.min_tokens,
+            max_input_length=0,
+            max_decoding_length=decoding.max_tokens,
+            return_end_token=True,
+        )
+        return [[self._decode(tokens) for tokens in result.hypotheses] for result in results]
+
+    def _batch_size(self, prompts: int, beams: int) -> int:
+        """Return a size that gives each replica the same number of batches."""
+        rounds = -(-prompts * beams // (SEQUENCES_PER_BATCH * self.replicas))
+        return -(-prompts // (max(rounds, 1) * self.replicas))
+
+    def _decode(self, tokens: list[str]) -> Generation:
+        ids = [self.tokenizer.token_to_id(token) for token in tokens]
+        text = self.tokenizer.decode([one for one in ids if one is not None])
+        return Generation(text, finished=tokens[-1:] == [self.end_token])
+
+
+def converted(checkpoint: Checkpoint) -> Path:
+    """Return the folder of the converted model, making it if this is its first use."""
+    identity = [checkpoint.model, checkpoint.model_digest, checkpoint.adapter_digest]
+    folder = (
+        cache_folder() / "int8" / hashlib.sha256(json.dumps(identity).encode()).hexdigest()[:16]
+    )
+    if not folder.exists():
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(folder.with_suffix(".lock")):
+            if not folder.exists():
+                _convert(checkpoint, folder)
+    return folder
+
+
+def _convert(checkpoint: Checkpoint, folder: Path) -> None:
+    """Convert in another process, so that torch and the fp32 weights do not stay in this one."""
+    print(f"Preparing {checkpoint.model} for the CPU. This happens once.", file=sys.stderr)
+    for abandoned in folder.parent.glob(f"{folder.name}.*.partial"):
+        shutil.rmtree(abandoned, ignore_errors=True)
+    partial = folder.with_name(f"{folder.name}.{os.getpid()}.partial")
+    fields = json.dumps([field and str(field) for field in checkpoint])
+    command = module_command("engine.modules.conversion", fields, str(partial))
+    done = subprocess.run(
+        command, env=child_environment(), stdout=subprocess.PIPE, encoding="utf-8", check=False
+    )
+    if done.returncode != 0:
+        shutil.rmtree(partial, ignore_errors=True)
+        raise ModelError(done.stdout.strip() or f"Converting {checkpoint.model} was interrupted.")
+    partial.rename(folder)
+
+
+def _usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1

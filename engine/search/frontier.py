@@ -1,0 +1,76 @@
+"""The state of the search for one summary sentence."""
+
+from collections.abc import Mapping, Sequence
+
+from engine.modules.guards import uses_every_input
+from engine.modules.interface import Candidates, Request
+from engine.program.tree import Leaf, Step
+from engine.search.moves import Move, Node, possible_moves
+from engine.search.scoring import SENTENCE_METRICS
+from engine.search.settings import SearchSettings
+
+
+class Frontier:
+    def __init__(self, target: str, leaves: Mapping[int, str], settings: SearchSettings) -> None:
+        self.target = target
+        self.settings = settings
+        self.nodes = [
+            Node(Leaf(index), text, self.score(text), 0, frozenset([index]))
+            for index, text in leaves.items()
+        ]
+
+    def score(self, text: str) -> float:
+        return SENTENCE_METRICS[self.settings.metric](text, self.target)
+
+    def best_moves(self, height: int, arities: Mapping[str, int]) -> list[Move]:
+        """Return the ranked and pruned queue for one height."""
+        moves = possible_moves(self.nodes, height, arities, self.settings.reuse_sentences)
+        if self.settings.ranking == "score":
+            return sorted(moves, key=_paper_rank, reverse=True)[: self.settings.queue_size]
+        to_beat = max(node.score for node in self.nodes) + self.settings.min_gain
+        hopeful = (move for move in moves if self._could_beat(move, to_beat))
+        return sorted(hopeful, key=self._promise, reverse=True)[: self.settings.queue_size]
+
+    def keep_improvements(self, moves: Sequence[Move], made: Mapping[Request, Candidates]) -> None:
+        """Add each move's best candidates, if they are new and beat all of the move's inputs."""
+        seen = {node.text for node in self.nodes}
+        for move in moves:
+            passing = [one.text for one in made[move.request] if one.flaw is None]
+            ranked = sorted(passing[: self.settings.candidates], key=self.score, reverse=True)
+            for text in ranked[: self.settings.outputs_kept]:
+                if text not in seen and self._beats_inputs(text, move):
+                    seen.add(text)
+                    self.nodes.append(self._parent(move, text))
+
+    def ranked_roots(self) -> list[Node]:
+        """Return every tree that was reached, the closest first and, among equals, the lowest."""
+        return sorted(self.nodes, key=lambda node: -node.score)
+
+    def _could_beat(self, move: Move, score: float) -> bool:
+        """Whether the inputs hold enough of the target, and each holds a part that is its own."""
+        texts = move.request.inputs
+        each_helps = len(texts) == 1 or uses_every_input(texts, self.target)
+        return each_helps and reach(texts, self.target) > score
+
+    def _promise(self, move: Move) -> float:
+        """Halfway between where the move starts and the most that it could reach."""
+        start = sum(node.score for node in move.operands) / len(move.operands)
+        return (start + reach(move.request.inputs, self.target)) / 2
+
+    def _beats_inputs(self, text: str, move: Move) -> bool:
+        return self.score(text) > max(node.score for node in move.operands) + self.settings.min_gain
+
+    def _parent(self, move: Move, text: str) -> Node:
+        return Node(
+            Step(move.module, tuple(node.tree for node in move.operands), text),
+            text,
+            self.score(text),
+            1 + max(node.height for node in move.operands),
+            frozenset().union(*(node.sources for node in move.operands)),
+        )
+
+
+def _paper_rank(move: Move) -> tuple[float, float]:
+    """The paper's equation 1, the better input's score. The other input's score breaks ties."""
+    scores = [node.score for node in move.operands]
+    return max(scores), min(scores)

@@ -1,0 +1,34 @@
+"""Chooses the document sentences that a tree may be built from."""
+
+from collections.abc import Sequence
+
+from engine.search.scoring import SENTENCE_METRICS, reach
+from engine.search.settings import SearchSettings
+
+
+def choose_leaves(
+    sentences: Sequence[str], summary: Sequence[str], settings: SearchSettings
+) -> list[list[int]]:
+    """Return the indices of the eligible sentences, for each summary sentence."""
+    if settings.leaves_for == "summary":
+        return [top_sentences(sentences, " ".join(summary), settings)] * len(summary)
+    return [_covering_sentences(sentences, target, settings) for target in summary]
+
+
+def top_sentences(sentences: Sequence[str], target: str, settings: SearchSettings) -> list[int]:
+    metric = SENTENCE_METRICS[settings.leaf_metric]
+    ranked = sorted(range(len(sentences)), key=lambda i: -metric(sentences[i], target))
+    return sorted(ranked[: settings.top_k])
+
+
+def _covering_sentences(
+    sentences: Sequence[str], target: str, settings: SearchSettings
+) -> list[int]:
+    """Take the closest sentence, then by turns one that adds most to it and the next closest."""
+    metric = SENTENCE_METRICS[settings.leaf_metric]
+    closeness = [metric(text, target) + reach([text], target) for text in sentences]
+    closest = sorted(range(len(sentences)), key=lambda i: -closeness[i])
+    first = sentences[closest[0]]
+    partners = sorted(closest[1:], key=lambda i: -reach([first, sentences[i]], target))
+    by_turns = [index for pair in zip(partners, closest[1:], strict=True) for index in pair]
+    return sorted(list(dict.fromkeys([closest[0], *by_turns]))[: settings.top_k])

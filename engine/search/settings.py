@@ -1,0 +1,43 @@
+"""Settings of SP-Search. The defaults are the paper's."""
+
+from typing import Any, Literal
+
+from pydantic import Field
+
+from engine.errors import SumprogError
+from engine.validation import Settings
+
+Metric = Literal["rouge1", "rouge2", "rougeL", "blend"]
+
+
+class SearchSettings(Settings):
+    """How programs are searched for. `search_settings` gives a preset's."""
+
+    top_k: int = Field(default=4, ge=1, le=50)
+    queue_size: int = Field(default=20, ge=1, le=1000)
+    max_height: int = Field(default=2, ge=0, le=5)
+    candidates: int = Field(default=5, ge=1)
+    metric: Metric = "rougeL"
+    leaf_metric: Metric = "rouge1"
+    leaves_for: Literal["summary", "sentence"] = "summary"
+    ranking: Literal["score", "bound"] = "score"
+    outputs_kept: int = Field(default=1, ge=1, le=10)
+    roots_for: Literal["sentence", "summary"] = "sentence"
+    reuse_sentences: bool = True
+    min_gain: float = Field(default=0.0, ge=0)
+    without: tuple[str, ...] = ()
+    programs: int = Field(default=1, ge=1, le=100)
+
+
+PRESETS = {
+    "paper": SearchSettings(),
+}
+PRESET_MODULES = {"paper": "paper"}
+DEFAULT_PRESET = "paper"
+
+
+def search_settings(preset: str = DEFAULT_PRESET, **changes: Any) -> SearchSettings:
+    """Return a preset's settings, with any of them changed."""
+    if preset not in PRESETS:
+        raise SumprogError(f"There is no preset '{preset}'. Use one of: {', '.join(PRESETS)}.")
+    return SearchSettings.checked(PRESETS[preset].model_dump() | changes, "Search settings")

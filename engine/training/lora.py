@@ -1,0 +1,118 @@
+"""Resumable LoRA training of a seq2seq model on (prompt, target) texts."""
+
+import hashlib
+import json
+import math
+import random
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import torch
+from peft import get_peft_model_state_dict, set_peft_model_state_dict
+from tqdm import tqdm
+
+from engine.errors import SumprogError
+from engine.files import replacing
+from engine.modules.adapter import add_lora, save_adapter
+from engine.modules.checkpoints import load_seq2seq
+from engine.modules.devices import choose_device
+
+Example = tuple[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class LoraSettings:
+    base: str = "facebook/bart-base"
+    rank: int = 16
+    learning_rate: float = 7e-4
+    batch_size: int = 16
+    epochs: int = 1
+    seed: int = 0
+
+
+def train_lora(
+    examples: Sequence[Example],
+    settings: LoraSettings,
+    adapter_path: Path,
+    device: str = "auto",
+    checkpoint_every: int = 20,
+) -> None:
+    """Train an adapter and write it to `adapter_path`, carrying on from a checkpoint beside it."""
+    checkpoint_path = adapter_path.with_name("checkpoint.pt")
+    job = hashlib.sha256(json.dumps([asdict(settings), examples]).encode()).hexdigest()
+    checkpoint = _read_checkpoint(checkpoint_path, job)
+    device = choose_device(device)
+    torch.manual_seed(settings.seed)
+    base, tokenizer = load_seq2seq(settings.base)
+    # Evaluation mode turns dropout off, which a short training does better and faster without.
+    model = add_lora(base, settings.rank).to(device).eval()
+    trained = [weight for weight in model.parameters() if weight.requires_grad]
+    optimizer = torch.optim.AdamW(trained, lr=settings.learning_rate, weight_decay=0.0)
+    done = 0
+    if checkpoint:
+        set_peft_model_state_dict(model, checkpoint["adapter"])
+        optimizer.load_state_dict(checkpoint["optimizer"])
+        done = checkpoint["done"]
+
+    batches = _batches(examples, settings, tokenizer)
+    half = device == "cuda" and torch.cuda.is_bf16_supported()
+    progress = tqdm(batches[done:], "Training", total=len(batches), initial=done, unit="batch")
+    for batch in progress:
+        optimizer.param_groups[0]["lr"] = settings.learning_rate * _rate_factor(done, len(batches))
+        with torch.autocast("cuda", torch.bfloat16, enabled=half):
+            loss = model(**_tensors(batch, tokenizer).to(device), use_cache=False).loss
+        loss.backward()
+        torch.nn.utils.clip_grad_norm_(trained, 1.0)
+        optimizer.step()
+        optimizer.zero_grad()
+        done += 1
+        progress.set_postfix(loss=f"{loss.item():.2f}", refresh=False)
+        if done % checkpoint_every == 0 or done == len(batches):
+            state = {"adapter": get_peft_model_state_dict(model), "job": job, "done": done}
+            with replacing(checkpoint_path) as partial:
+                torch.save(state | {"optimizer": optimizer.state_dict()}, partial)
+    save_adapter(model, settings.rank, adapter_path)
+
+
+def _read_checkpoint(path: Path, job: str) -> dict[str, Any]:
+    if not path.exists():
+        return {}
+    checkpoint: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+    if checkpoint["job"] != job:
+        raise SumprogError(
+            f"{path.parent} holds a training with other data or settings. "
+            "Repeat that command to resume it, or choose another output folder."
+        )
+    return checkpoint
+
+
+def _batches(
+    examples: Sequence[Example], settings: LoraSettings, tokenizer: Any
+) -> list[list[Example]]:
+    """Return batches of similar lengths, so that little time goes on padding, in random order."""
+    prompts, targets = (
+        tokenizer(list(texts))["input_ids"] for texts in zip(*examples, strict=True)
+    )
+    rng = random.Random(settings.seed)
+    batches: list[list[Example]] = []
+    for _ in range(settings.epochs):
+        order = rng.sample(range(len(examples)), len(examples))
+        order.sort(key=lambda i: (len(prompts[i]) // 5, len(targets[i])))
+        size = settings.batch_size
+        epoch = [[examples[i] for i in order[at : at + size]] for at in range(0, len(order), size)]
+        batches += rng.sample(epoch, len(epoch))
+    return batches
+
+
+def _tensors(batch: Sequence[Example], tokenizer: Any) -> Any:
+    prompts, targets = map(list, zip(*batch, strict=True))
+    tensors = tokenizer(prompts, text_target=targets, padding=True, return_tensors="pt")
+    tensors["labels"][tensors["labels"] == tokenizer.pad_token_id] = -100
+    return tensors
+
+
+def _rate_factor(step: int, total: int) -> float:
+    warmup = math.ceil(total * 0.04)
+    return min((step + 1) / warmup, (total - step) / max(total - warmup, 1))
