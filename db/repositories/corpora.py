@@ -1,0 +1,41 @@
+from collections.abc import Collection, Iterable
+
+from sqlalchemy import func, insert, select
+from sqlalchemy.orm import Session
+
+from db.tables import DocumentRow
+from engine.corpus.document import Document
+
+
+def as_document(row: DocumentRow) -> Document:
+    return Document(row.key, tuple(row.sentences), tuple(row.reference))
+
+
+def add_documents(session: Session, corpus_id: int, documents: Iterable[Document]) -> None:
+    rows = [
+        {
+            "corpus_id": corpus_id,
+            "key": one.id,
+            "sentences": one.sentences,
+            "reference": one.reference,
+        }
+        for one in documents
+    ]
+    if rows:
+        session.execute(insert(DocumentRow), rows)
+
+
+def documents_by_key(
+    session: Session, corpus_id: int, keys: Collection[str]
+) -> dict[str, DocumentRow]:
+    query = select(DocumentRow).where(DocumentRow.corpus_id == corpus_id, DocumentRow.key.in_(keys))
+    return {row.key: row for row in session.scalars(query)}
+
+
+def documents_after(session: Session, corpus_id: int, after: int, count: int) -> list[DocumentRow]:
+    query = select(DocumentRow).where(DocumentRow.corpus_id == corpus_id, DocumentRow.id > after)
+    return list(session.scalars(query.order_by(DocumentRow.id).limit(count)))
+
+
+def count_documents(session: Session, corpus_id: int) -> int:
+    return session.scalar(select(func.count()).where(DocumentRow.corpus_id == corpus_id)) or 0

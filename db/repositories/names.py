@@ -1,0 +1,41 @@
+"""Look-ups of corpora, runs and studies by the name that the user gave."""
+
+from typing import TypeVar
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from db.tables import CorpusRow, RunRow, StudyRow
+from engine.errors import SumprogError
+
+Named = TypeVar("Named", CorpusRow, RunRow, StudyRow)
+
+MAX_NAME_CHARACTERS = 100
+_NOUNS = {CorpusRow: "corpus", RunRow: "run", StudyRow: "study"}
+
+
+def find(session: Session, table: type[Named], name: str) -> Named | None:
+    return session.scalar(select(table).where(table.name == name))
+
+
+def get(session: Session, table: type[Named], name: str) -> Named:
+    if row := find(session, table, name):
+        return row
+    names = ", ".join(row.name for row in every(session, table))
+    hint = f"The workspace has: {names}." if names else "The workspace has none yet."
+    raise SumprogError(f"There is no {_NOUNS[table]} named '{name}'. {hint}")
+
+
+def every(session: Session, table: type[Named]) -> list[Named]:
+    return list(session.scalars(select(table).order_by(table.id)))
+
+
+def add(session: Session, row: Named) -> Named:
+    noun = _NOUNS[type(row)]
+    if not row.name.strip() or len(row.name) > MAX_NAME_CHARACTERS or not row.name.isprintable():
+        raise SumprogError(f"A {noun} needs a name of 1 to {MAX_NAME_CHARACTERS} characters.")
+    if find(session, type(row), row.name):
+        raise SumprogError(f"There is already a {noun} named '{row.name}'. Choose another name.")
+    session.add(row)
+    session.flush()
+    return row

@@ -1,0 +1,119 @@
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from sqlalchemy import Select, func, select
+from sqlalchemy.orm import Session
+
+from db.repositories.corpora import as_document
+from db.tables import DocumentRow, OutputRow
+from engine.corpus.document import Document
+from engine.metrics.rouge import METRICS, score_summary
+from engine.program.serial import program_from_json, program_to_json
+from engine.program.tree import Program
+
+
+@dataclass(frozen=True, slots=True)
+class Output:
+    """What a run holds for one document. `scores` is empty if the document has no reference."""
+
+    id: int
+    document: Document
+    summary: tuple[str, ...]
+    program: Program | None
+    alternatives: tuple[Program, ...]
+    scores: dict[str, float]
+    seconds: float | None
+
+
+def save_output(
+    session: Session,
+    run_id: int,
+    document: DocumentRow,
+    summary: Sequence[str],
+    programs: Sequence[Program] = (),
+    seconds: float | None = None,
+    error: str | None = None,
+) -> None:
+    """Store a summary with its scores. It may replace an error, but never another summary."""
+    place = {"run_id": run_id, "document_id": document.id}
+    if earlier := session.scalar(select(OutputRow).filter_by(**place)):
+        if earlier.error is None:
+            return
+        session.delete(earlier)
+        session.flush()
+    stored = [program_to_json(program) for program in programs]
+    scores = score_summary(summary, document.reference) if document.reference and not error else {}
+    session.add(
+        OutputRow(
+            summary=list(summary),
+            program=stored[0] if stored else None,
+            alternatives=stored[1:],
+            seconds=seconds,
+            error=error,
+            **place,
+            **scores,
+        )
+    )
+
+
+def outputs(session: Session, run_id: int) -> Iterator[Output]:
+    """Yield the run's summaries in the order of import, leaving out documents that failed."""
+    query = _summaries().where(OutputRow.run_id == run_id).order_by(OutputRow.document_id)
+    return (_as_output(*rows) for rows in session.execute(query.execution_options(yield_per=500)))
+
+
+def output_for(session: Session, run_id: int, key: str) -> Output | None:
+    query = _summaries().where(OutputRow.run_id == run_id, DocumentRow.key == key)
+    rows = session.execute(query).first()
+    return _as_output(*rows) if rows else None
+
+
+def output_by_id(session: Session, output_id: int) -> Output:
+    return _as_output(*session.execute(_summaries().where(OutputRow.id == output_id)).one())
+
+
+def finished_documents(session: Session, run_id: int, among: Sequence[int]) -> set[int]:
+    query = select(OutputRow.document_id).where(
+        OutputRow.run_id == run_id, OutputRow.error.is_(None), OutputRow.document_id.in_(among)
+    )
+    return set(session.scalars(query))
+
+
+def count_summaries(session: Session, run_id: int) -> int:
+    query = select(func.count()).where(OutputRow.run_id == run_id, OutputRow.error.is_(None))
+    return session.scalar(query) or 0
+
+
+def failures(session: Session, run_id: int) -> dict[str, str]:
+    query = (
+        select(DocumentRow.key, OutputRow.error)
+        .join(DocumentRow)
+        .where(OutputRow.run_id == run_id, OutputRow.error.is_not(None))
+        .order_by(DocumentRow.id)
+    )
+    return {key: str(error) for key, error in session.execute(query)}
+
+
+def scores_by_document(session: Session, run_id: int) -> dict[int, dict[str, float]]:
+    query = (
+        select(OutputRow.document_id, *(getattr(OutputRow, metric) for metric in METRICS))
+        .where(OutputRow.run_id == run_id, OutputRow.rouge1.is_not(None))
+        .order_by(OutputRow.document_id)
+    )
+    return {row[0]: dict(zip(METRICS, row[1:], strict=True)) for row in session.execute(query)}
+
+
+def _summaries() -> Select[OutputRow, DocumentRow]:
+    return select(OutputRow, DocumentRow).join(DocumentRow).where(OutputRow.error.is_(None))
+
+
+def _as_output(row: OutputRow, document: DocumentRow) -> Output:
+    return Output(
+        row.id,
+        as_document(document),
+        tuple(row.summary),
+        None if row.program is None else program_from_json(row.program),
+        tuple(map(program_from_json, row.alternatives)),
+        {} if row.rouge1 is None else {metric: getattr(row, metric) for metric in METRICS},
+        row.seconds,
+    )

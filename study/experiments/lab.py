@@ -1,0 +1,159 @@
+"""The systems that the paper's experiments compare, on one sample of documents.
+
+Searches go through the workspace's step store, so variants share their steps and an experiment
+that was stopped picks up where it was.
+"""
+
+import random
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from db.repositories import corpora, names, runs
+from db.repositories.steps import keep_module_set
+from db.tables import CorpusRow, DocumentRow, RunRow
+from engine.batching import batches_of
+from engine.corpus.document import Document
+from engine.errors import SumprogError
+from engine.modules.backend import Backend, Checkpoint, Hardware, load_backend
+from engine.modules.executor import Executor
+from engine.modules.module_set import ModuleSet
+from engine.program.execution import execute
+from engine.program.tree import Program, leaves
+from engine.search.leaves import top_sentences
+from engine.search.settings import SearchSettings
+from engine.search.sp_search import search
+from engine.summarizers import oracle_of_ten
+from engine.summarizers.random_program import random_tree
+from study.workspace.searching import DOCUMENTS_PER_BATCH
+from study.workspace.workspace import Workspace
+
+Summaries = list[tuple[str, ...]]
+
+
+@dataclass
+class Lab:
+    workspace: Workspace
+    corpus: str
+    limit: int
+    settings: SearchSettings
+    modules: ModuleSet
+    hardware: Hardware
+    oracle_model: str | None
+    seed: int
+    on_document: Callable[[], object]
+    notes: list[str] = field(default_factory=list)
+    _executors: dict[str, Executor] = field(default_factory=dict)
+
+    @cached_property
+    def rows(self) -> list[DocumentRow]:
+        with self.workspace.database.read() as session:
+            corpus_id = names.get(session, CorpusRow, self.corpus).id
+            rows = corpora.documents_after(session, corpus_id, 0, self.limit)
+        if bare := [row.key for row in rows if not row.reference]:
+            raise SumprogError(f"An experiment needs references, and '{bare[0]}' has none.")
+        return rows
+
+    @cached_property
+    def documents(self) -> list[Document]:
+        return [corpora.as_document(row) for row in self.rows]
+
+    def programs(self, beams: int | None = None, **changes: Any) -> list[Program]:
+        """Search with some settings changed."""
+        settings = SearchSettings.checked(self.settings.model_dump() | changes, "Search settings")
+        executor = self._executor(
+            self.modules.with_settings(beams=beams) if beams else self.modules
+        )
+        found = []
+        for batch in batches_of(self.documents, DOCUMENTS_PER_BATCH[self.hardware.device]):
+            for best, *_ in search(batch, executor, settings):
+                found.append(best)
+                self.on_document()
+        return found
+
+    def searched(self, **changes: Any) -> Summaries:
+        return self._summaries(self.programs(**changes))
+
+    def lead(self, count: int) -> Summaries:
+        return [document.sentences[:count] for document in self.documents]
+
+    def top(self, count: int) -> Summaries:
+        return self._extracts(self._top_indices(document, count) for document in self.documents)
+
+    def searched_leaves(self) -> Summaries:
+        used = ({i for tree in one.trees for i in leaves(tree)} for one in self.programs())
+        return self._extracts(map(sorted, used))
+
+    def random_programs(self) -> Summaries:
+        shapes = [tree for program in self.programs() for tree in program.trees]
+        rng = random.Random(self.seed)
+        drawn = []
+        for document in self.documents:
+            eligible = self._top_indices(document, self.settings.top_k)
+            trees = tuple(random_tree(shapes, eligible, rng) for _ in document.reference)
+            drawn.append((Program(trees), document.sentences))
+        return self._summaries(execute(drawn, self._executor(self.modules)))
+
+    def oracle(self, sampling: bool, min_tokens: int | None = None) -> Summaries:
+        """The summaries are kept as a run, because they are slow and samples cannot be redrawn."""
+        decoding = oracle_of_ten.DECODING._replace(seed=self.seed if sampling else None)
+        if min_tokens is not None:
+            decoding = decoding._replace(min_tokens=min_tokens)
+        run = self._oracle_run(decoding._asdict() | {"model": self.oracle_model})
+        summaries = []
+        for row, document in zip(self.rows, self.documents, strict=True):
+            with self.workspace.database.read() as session:
+                stored = runs.output_for(session, run.id, row.key)
+            if stored:
+                summaries.append(stored.summary)
+            else:
+                summaries.append(oracle_of_ten.oracle_summary(document, self._summarizer, decoding))
+                with self.workspace.database.write() as session:
+                    runs.save_output(session, run.id, row, summaries[-1])
+            self.on_document()
+        return summaries
+
+    @cached_property
+    def _summarizer(self) -> Backend:
+        backend = load_backend(Checkpoint(str(self.oracle_model)), self.hardware)
+        if cut := sum(
+            oracle_of_ten.sentences_that_fit(one, backend) < len(one.sentences)
+            for one in self.documents
+        ):
+            limit = oracle_of_ten.MAX_INPUT_TOKENS
+            self.notes.append(
+                f"The oracle read only the first {limit} tokens of {cut} document(s)."
+            )
+        return backend
+
+    def _oracle_run(self, settings: dict[str, Any]) -> RunRow:
+        wanted = (self.rows[0].corpus_id, "oracle-of-ten", settings)
+        with self.workspace.database.write() as session:
+            existing = names.every(session, RunRow)
+            for row in existing:
+                if (row.corpus_id, row.system, row.settings) == wanted:
+                    return row
+            kind = "beam" if settings["seed"] is None else "sample"
+            name = f"oracle-{kind}-{1 + max((row.id for row in existing), default=0)}"
+            row = RunRow(name=name, corpus_id=wanted[0], system=wanted[1], settings=settings)
+            return names.add(session, row)
+
+    def _executor(self, modules: ModuleSet) -> Executor:
+        if modules.fingerprint not in self._executors:
+            with self.workspace.database.write() as session:
+                fingerprint = keep_module_set(session, modules)
+            self._executors[fingerprint] = self.workspace.executor(fingerprint, self.hardware)
+        return self._executors[modules.fingerprint]
+
+    def _top_indices(self, document: Document, count: int) -> list[int]:
+        settings = self.settings.model_copy(update={"top_k": count})
+        return top_sentences(document.sentences, " ".join(document.reference), settings)
+
+    def _extracts(self, chosen: Iterable[Sequence[int]]) -> Summaries:
+        pairs = zip(self.documents, chosen, strict=True)
+        return [tuple(document.sentences[i] for i in indices) for document, indices in pairs]
+
+    def _summaries(self, programs: Sequence[Program]) -> Summaries:
+        pairs = zip(programs, self.documents, strict=True)
+        return [program.summary(document.sentences) for program, document in pairs]

@@ -1,0 +1,71 @@
+"""Reads what a workspace holds."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from db.repositories import corpora, names, runs
+from db.repositories.runs import Output
+from db.tables import CorpusRow, RunRow
+from engine.errors import SumprogError
+from study.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class RunInfo:
+    name: str
+    corpus: str
+    corpus_note: str
+    system: str
+    settings: dict[str, Any]
+    fingerprint: str | None
+    summaries: int
+
+
+def list_corpora(workspace: Workspace) -> dict[str, int]:
+    """Return each corpus's number of documents."""
+    with workspace.database.read() as session:
+        rows = names.every(session, CorpusRow)
+        return {row.name: corpora.count_documents(session, row.id) for row in rows}
+
+
+def list_runs(workspace: Workspace) -> list[RunInfo]:
+    with workspace.database.read() as session:
+        return [
+            RunInfo(
+                row.name,
+                row.corpus.name,
+                row.corpus.note,
+                row.system,
+                row.settings,
+                row.fingerprint,
+                runs.count_summaries(session, row.id),
+            )
+            for row in names.every(session, RunRow)
+        ]
+
+
+def read_run(workspace: Workspace, run: str, containing: str = "") -> list[Output]:
+    """Return a run's outputs whose id, document or summaries contain the text, in any case."""
+    wanted = containing.strip().casefold()
+    with workspace.database.read() as session:
+        outputs = runs.outputs(session, names.get(session, RunRow, run).id)
+        return [output for output in outputs if not wanted or wanted in _all_text(output)]
+
+
+def read_output(workspace: Workspace, run: str, document_id: str) -> Output:
+    with workspace.database.read() as session:
+        run_id = names.get(session, RunRow, run).id
+        if output := runs.output_for(session, run_id, document_id):
+            return output
+        if error := runs.failures(session, run_id).get(document_id):
+            raise SumprogError(f"The run '{run}' failed on '{document_id}': {error}")
+    raise SumprogError(
+        f"The run '{run}' has no document '{document_id}'. `sumprog export run` lists its ids."
+    )
+
+
+def _all_text(output: Output) -> str:
+    document = output.document
+    return " ".join(
+        [document.id, *document.sentences, *document.reference, *output.summary]
+    ).casefold()
