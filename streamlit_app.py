@@ -1,0 +1,3 @@
+from ui.web.app import main
+
+main()

@@ -1,0 +1,48 @@
+import pytest
+from playwright.sync_api import expect
+
+from engine import format_program
+from study.playground import create_sketch, open_sketch
+from tests.browser.driving import click_through, saved, steps_drawn
+from tests.helpers import ARTICLE, AWKWARD
+
+
+@pytest.fixture
+def bench(page, server, workspace):
+    text = "\n".join([*ARTICLE.sentences, AWKWARD])
+    key = create_sketch(workspace, text, f"{ARTICLE.reference[0]}\n{AWKWARD}")
+    page.goto(f"{server.url}/playground?sketch={key}&mode=build")
+    saved(page)
+    return open_sketch(workspace, key).bench
+
+
+def test_ten_keys_typed_without_waiting_give_ten_actions(page, bench):
+    for key in "ArrowDown Space 1 2 z z y ArrowDown Space x 3 Enter".split():  # noqa: SIM905
+        page.keyboard.press(key)
+    saved(page)
+    stored = bench.record()
+    assert len(stored.action_ids) == 10
+    assert format_program(stored.draft.program()) == "[fusion(<D2>, compression(<D1>))]"
+    expect(page.locator(".target .text")).to_have_text(AWKWARD)
+    expect(page.locator(".sentences [data-node=D5]")).to_contain_text(AWKWARD)
+
+
+def test_a_double_click_makes_one_step_and_the_model_writes_it(page, bench):
+    expect(page.locator("[data-target=compression]")).to_be_disabled()
+    click_through(page, ["toggle D1"])
+    expect(page.locator("[data-target=fusion]")).to_be_disabled()
+    page.locator("[data-target=compression]").dblclick()
+    expect(steps_drawn(page)).to_contain_text("bridge", timeout=180_000)
+    assert len(bench.record().draft.desk.sheet.steps) == 1
+    click_through(page, ["remove"])
+    expect(steps_drawn(page)).to_have_count(0)
+
+
+def test_a_stale_tab_is_told_and_changes_nothing(page, bench):
+    other = page.context.new_page()
+    other.goto(page.url)
+    click_through(other, ["toggle D1", "use"])
+    click_through(page, ["toggle D2"])
+    expect(page.locator(".advice")).to_contain_text("changed in another tab")
+    expect(page.locator(".targets")).to_contain_text("S1 ✓ done")
+    assert bench.record().draft.desk.selection == ()

@@ -1,0 +1,65 @@
+import json
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from study import Workspace, import_corpus
+from study.demo.content import load_demo
+from tests.helpers import ARTICLE
+
+SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=100)
+settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item, call):
+    """CI has the data, a browser and every extra, so a skip there means that one is missing."""
+    report = yield
+    if report.skipped and os.environ.get("CI"):
+        report.outcome = "failed"
+    return report
+
+
+@pytest.fixture(autouse=True)
+def own_database(tmp_path, monkeypatch):
+    monkeypatch.setenv("SUMPROG_DB", str(tmp_path / "workspace.db"))
+
+
+@pytest.fixture
+def shared_data():
+    if not SHARED_DATA.is_dir():
+        pytest.skip("needs the corpora in ../shared/data")
+    return SHARED_DATA
+
+
+@pytest.fixture
+def workspace(own_database):
+    opened = Workspace()
+    yield opened
+    opened.database.engine.dispose()
+
+
+@pytest.fixture
+def demo(workspace):
+    load_demo(workspace)
+    return workspace
+
+
+@pytest.fixture
+def articles_file(tmp_path):
+    path = tmp_path / "articles.jsonl"
+    record = {"sentences": ARTICLE.sentences, "reference": ARTICLE.reference}
+    lines = [json.dumps({"id": key, **record}) for key in ("a", "b", "c")]
+    path.write_text("\n".join(lines), encoding="utf-8")
+    return path
+
+
+@pytest.fixture
+def news(workspace, articles_file):
+    """A workspace with a corpus `news` of three documents."""
+    import_corpus(workspace, [articles_file], "news")
+    return workspace

@@ -1,0 +1,41 @@
+import json
+import signal
+import subprocess
+
+import pytest
+
+import study
+from engine import SumprogError, load_module_set, search_settings
+from study.demo.content import ARTICLES
+from study.workspace.browsing import list_runs, read_output
+from tests.helpers import ROOT, SUMPROG, sumprog, wait_until
+
+
+def test_ctrl_c_loses_nothing_and_the_same_command_resumes(workspace):
+    study.import_corpus(workspace, [ARTICLES], "news", limit=4)
+    arguments = ["search", "news", "--run", "r", "--batch-size", "1", "--max-height", "1"]
+    first = subprocess.Popen([*SUMPROG, *arguments], cwd=ROOT)
+    wait_until(lambda: [run for run in list_runs(workspace) if run.summaries])
+    first.send_signal(signal.SIGINT)
+    assert first.wait() == 130
+    kept = list(study.export_run(workspace, "r"))
+    assert 1 <= len(kept) < 4
+
+    second = sumprog(*arguments)
+    assert f"{len(kept)}/4" in second.stderr
+    assert "programs for 4 of 4" in second.stdout
+    assert list(study.export_run(workspace, "r"))[: len(kept)] == kept
+    assert json.loads(sumprog("evaluate", "r", "--json").stdout)["r"]["rouge2"] > 35
+
+
+def test_a_failing_document_is_recorded_and_other_settings_cannot_resume(news, tmp_path):
+    (tmp_path / "bare.jsonl").write_text('{"id": "bare", "text": "No summary here."}')
+    study.import_corpus(news, [tmp_path / "bare.jsonl"], "news")
+    modules = load_module_set("paper")
+    result = study.search_corpus(news, "news", "r", search_settings(max_height=0), modules)
+    assert (result.done, result.total, list(result.failures)) == (3, 4, ["bare"])
+    assert study.evaluate(news, "r")["failed"] == 1
+    with pytest.raises(SumprogError, match="failed on 'bare': A search needs"):
+        read_output(news, "r", "bare")
+    with pytest.raises(SumprogError, match=r"differs in: max_height \(0\)"):
+        study.search_corpus(news, "news", "r", search_settings(), modules)

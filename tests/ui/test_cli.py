@@ -1,0 +1,88 @@
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from tests.helpers import AWKWARD, ROOT, sumprog
+from ui.web.access import is_local_request
+
+
+def test_text_round_trips_under_an_ascii_locale(tmp_path):
+    record = {"id": "007", "sentences": [AWKWARD], "reference": []}
+    (tmp_path / "a.jsonl").write_text(json.dumps(record, ensure_ascii=False), encoding="utf-8")
+    env = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+    sumprog("--db", tmp_path / "x.db", "import", tmp_path / "a.jsonl", "--corpus", "c", env=env)
+    done = sumprog("export", "corpus", "c", "--db", tmp_path / "x.db", env=env)
+    assert json.loads(done.stdout) == record
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["evaluate", "nope"], "no run named 'nope'"),
+        (["search", "news", "--run", "r", "--top-k", "0"], "top_k"),
+        (["export", "corpus", "nope", "-o", "{out}"], "The workspace has: news"),
+        (["serve", "--host", "0.0.0.0"], "does not bind to 0.0.0.0"),
+    ],
+)
+def test_a_mistake_prints_one_message_and_changes_nothing(news, tmp_path, arguments, message):
+    kept = tmp_path / "kept.jsonl"
+    kept.write_text("earlier")
+    done = sumprog(*(argument.format(out=kept) for argument in arguments))
+    assert (done.returncode, done.stdout, kept.read_text()) == (1, "", "earlier")
+    assert message in done.stderr
+    assert len(done.stderr.splitlines()) == 1
+
+
+def test_a_study_is_made_from_a_file_and_gives_its_links(demo, tmp_path):
+    (tmp_path / "s.toml").write_text('name = "s"\nrun = "demo-top-1"\nparticipants = 2')
+    assert sumprog("study", "create", tmp_path / "s.toml").returncode == 0
+    lines = sumprog("study", "links", "s", "--add", "1").stdout.splitlines()
+    assert [line.partition("?")[0] for line in lines] == [
+        f"P{number}\thttp://127.0.0.1:8501/" for number in (1, 2, 3)
+    ]
+
+
+def test_the_wheel_holds_every_file_and_works_outside_the_checkout(tmp_path):
+    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT]
+    subprocess.run(build, check=True, capture_output=True)
+    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
+        wheel.extractall(tmp_path / "site")
+    files = [path for name in ("engine", "db", "study", "ui") for path in (ROOT / name).rglob("*")]
+    wanted = [p.relative_to(ROOT) for p in files if p.is_file() and "__pycache__" not in p.parts]
+    assert [path for path in wanted if not (tmp_path / "site" / path).exists()] == []
+
+    outside = {"cwd": tmp_path / "site"}
+    assert sumprog("demo", "load", **outside).returncode == 0
+    sumprog("draw", "demo-search", "lighthouse-cat-returns", "-o", tmp_path / "a.pdf", **outside)
+    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
+
+
+def test_pages_import_neither_torch_nor_transformers():
+    code = "import sys, ui.web.app; print(sorted({'torch', 'transformers'} & set(sys.modules)))"
+    found = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, env=os.environ)
+    assert found.strip() == b"[]"
+
+
+def test_both_ways_of_starting_use_the_same_settings():
+    assert (ROOT / ".streamlit/config.toml").read_text() == (
+        ROOT / "ui/web/streamlit.toml"
+    ).read_text()
+
+
+@pytest.mark.parametrize(
+    ("headers", "bound_to", "allowed"),
+    [
+        ({"Host": "localhost:8501", "Origin": "http://localhost:8501"}, "127.0.0.1", True),
+        ({"Host": "[::1]:8501"}, "::1", True),
+        ({"Host": "localhost:8501"}, None, False),
+        ({"Host": "study.example"}, "127.0.0.1", False),
+        ({"Host": "localhost", "Origin": "https://study.example"}, "127.0.0.1", False),
+        ({"Host": "localhost", "X-Forwarded-For": "127.0.0.1"}, "127.0.0.1", False),
+    ],
+)
+def test_only_local_requests_are_answered(headers, bound_to, allowed):
+    assert is_local_request(headers, bound_to) == allowed

@@ -1,0 +1,64 @@
+from typing import Annotated, Literal
+
+import typer
+from tqdm import tqdm
+
+from engine.modules.backend import Hardware
+from engine.modules.module_set import load_module_set
+from engine.search.settings import PRESET_MODULES, search_settings
+from engine.summarizers.oracle_of_ten import DEFAULT_MODEL
+from study.experiments.lab import Lab
+from study.experiments.paper_tables import TABLES
+from study.workspace.workspace import Workspace
+from ui.cli.common import Backend, Db, Device, note, print_json
+from ui.cli.search import Modules, Preset
+
+app = typer.Typer()
+
+
+@app.command()
+def experiment(
+    table: Literal["table1", "table5", "table6", "table7", "table8", "table10"],
+    corpus: str,
+    limit: Annotated[int, typer.Option(min=1, help="Use the first N documents.")] = 1000,
+    preset: Preset = "paper",
+    modules: Modules = None,
+    file_format: Annotated[Literal["text", "json", "latex"], typer.Option("--format")] = "text",
+    oracle: Annotated[bool, typer.Option(help="Include the BART-oracle rows.")] = True,
+    oracle_model: Annotated[str, typer.Option(help="The oracle's summarizer.")] = DEFAULT_MODEL,
+    seed: Annotated[int, typer.Option(min=0)] = 0,
+    backend: Backend = None,
+    device: Device = "auto",
+    db: Db = None,
+) -> None:
+    """Run one of the paper's SP-Search experiments. The same command resumes.
+
+    table1 has baselines and ablations; table5, tree shapes; table6, k, queue, height and decoding;
+    table7, the metric that is raised; table8, the metric that picks leaves; table10, XSum.
+    """
+    settings = search_settings(preset)
+    module_set = load_module_set(modules or PRESET_MODULES[preset])
+    hardware = Hardware(backend, device).resolved()
+    with tqdm(desc="Summaries", unit="", delay=1) as bar:
+        lab = Lab(
+            Workspace(db),
+            corpus,
+            limit,
+            settings,
+            module_set,
+            hardware,
+            oracle_model if oracle else None,
+            seed,
+            bar.update,
+        )
+        result = TABLES[table](lab)
+    for warning in lab.notes:
+        note(warning)
+    signature = f"{result.signature}|preset:{preset}"
+    footer = f"{result.documents} documents, with 95% intervals. {signature}"
+    if file_format == "json":
+        print_json({"rows": result.rows, "documents": result.documents, "signature": signature})
+    elif file_format == "latex":
+        print(f"% {footer}\n{result.table.latex()}")
+    else:
+        print(f"{result.table.text()}\n\n{footer}")

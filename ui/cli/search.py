@@ -1,0 +1,117 @@
+from typing import Annotated, Literal, NoReturn
+
+import typer
+from tqdm import tqdm
+
+from engine.modules.backend import Hardware
+from engine.modules.module_set import load_module_set
+from engine.search.settings import DEFAULT_PRESET, PRESET_MODULES, Metric, search_settings
+from study.workspace.searching import SearchProgress, search_corpus
+from study.workspace.workspace import Workspace
+from ui.cli.common import Backend, Db, Device, Limit, note
+
+app = typer.Typer()
+
+Preset = Annotated[str, typer.Option(help=f"One of: {', '.join(PRESET_MODULES)}.")]
+Modules = Annotated[
+    str | None, typer.Option(help="A shipped module set or a TOML file. Default: the preset's.")
+]
+
+
+@app.command()
+def search(
+    corpus: str,
+    run: Annotated[str, typer.Option(help="A name for the run.")],
+    preset: Preset = DEFAULT_PRESET,
+    limit: Limit = None,
+    modules: Modules = None,
+    backend: Backend = None,
+    device: Device = "auto",
+    ray: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="A Ray cluster to search on.")
+    ] = None,
+    batch_size: Annotated[int | None, typer.Option(min=1, help="Documents a batch.")] = None,
+    top_k: Annotated[int | None, typer.Option(help="Eligible document sentences.")] = None,
+    queue_size: Annotated[int | None, typer.Option(help="Moves tried at each height.")] = None,
+    max_height: Annotated[int | None, typer.Option(help="The tallest tree.")] = None,
+    candidates: Annotated[
+        int | None, typer.Option(help="Candidates to choose among. A study needs 1.")
+    ] = None,
+    beams: Annotated[int | None, typer.Option(help="Beams for each prompt.")] = None,
+    metric: Annotated[Metric | None, typer.Option(help="What the search raises.")] = None,
+    leaf_metric: Annotated[Metric | None, typer.Option(help="What ranks the sentences.")] = None,
+    leaves_for: Annotated[
+        Literal["summary", "sentence"] | None, typer.Option(help="What they are ranked against.")
+    ] = None,
+    reuse_sentences: Annotated[
+        bool | None, typer.Option(help="Let a tree use a sentence twice.")
+    ] = None,
+    min_gain: Annotated[float | None, typer.Option(help="Points that a step must add.")] = None,
+    without: Annotated[list[str] | None, typer.Option(help="A module to leave out.")] = None,
+    programs: Annotated[int | None, typer.Option(help="Programs to keep a document.")] = None,
+    db: Db = None,
+) -> None:
+    """Find a program for each reference summary. The same command resumes.
+
+    A setting that is not given comes from the preset.
+    """
+    given = {
+        "top_k": top_k,
+        "queue_size": queue_size,
+        "max_height": max_height,
+        "candidates": candidates,
+        "metric": metric,
+        "leaf_metric": leaf_metric,
+        "leaves_for": leaves_for,
+        "reuse_sentences": reuse_sentences,
+        "min_gain": min_gain,
+        "without": without,
+        "programs": programs,
+    }
+    settings = search_settings(preset, **{k: v for k, v in given.items() if v is not None})
+    module_set = load_module_set(modules or PRESET_MODULES[preset])
+    if beams is not None:
+        module_set = module_set.with_settings(beams=beams)
+    bar = ProgressBar()
+    try:
+        result = search_corpus(
+            Workspace(db),
+            corpus,
+            run,
+            settings,
+            module_set,
+            limit=limit,
+            hardware=Hardware(backend, device),
+            batch_size=batch_size,
+            ray=ray,
+            on_progress=bar.show,
+        )
+    except KeyboardInterrupt:
+        note("\nStopped. Finished documents are saved, and the same command resumes.")
+        raise typer.Exit(130) from None
+    finally:
+        bar.close()
+    for document_id, error in result.failures.items():
+        note(f"Failed on '{document_id}': {error}")
+    print(f"The run '{run}' has programs for {result.done} of {result.total} document(s).")
+    if not result.done:
+        raise typer.Exit(1)
+
+
+class ProgressBar:
+    """Appears with the first report, so that a refused command prints only its error."""
+
+    def __init__(self) -> None:
+        self.bar: tqdm[NoReturn] | None = None
+
+    def show(self, progress: SearchProgress) -> None:
+        handled = progress.done + len(progress.failures)
+        if self.bar is None:
+            self.bar = tqdm(
+                desc="Searching", total=progress.total, initial=handled, unit="doc", smoothing=0
+            )
+        self.bar.update(handled - self.bar.n)
+
+    def close(self) -> None:
+        if self.bar is not None:
+            self.bar.close()

@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from engine.corpus.readers import read_documents
+from ui.cli.common import Device, note
+
+app = typer.Typer(help="Train models. The same command resumes.", no_args_is_help=True)
+
+
+@app.command()
+def modules(
+    documents: Annotated[list[Path], typer.Argument(help="Documents with summaries.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A folder for the result.")],
+    compressions: Annotated[
+        list[Path] | None, typer.Option(help="A file of 'source' and 'target' sentences.")
+    ] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(help="Train this module, and keep the shipped others.")
+    ] = None,
+    skip: Annotated[int, typer.Option(min=0, help="Hold out the first N documents.")] = 0,
+    pairs: Annotated[int, typer.Option(min=1, help="The most pairs for one module.")] = 4000,
+    base: Annotated[str, typer.Option(help="A hub name or a folder.")] = "facebook/bart-base",
+    epochs: Annotated[int, typer.Option(min=1)] = 1,
+    batch_size: Annotated[int, typer.Option(min=1)] = 16,
+    learning_rate: Annotated[float, typer.Option(min=0)] = 7e-4,
+    rank: Annotated[int, typer.Option(min=1, help="The LoRA's rank.")] = 16,
+    seed: int = 0,
+    device: Device = "auto",
+) -> None:
+    """Train compression, paraphrase and fusion as one LoRA, and write module sets that use it."""
+    from engine.training.lora import LoraSettings  # torch is slow to import.
+    from engine.training.modules import build_examples, train_modules
+
+    read = [document for path in documents for document in read_documents(path)][skip:]
+    trained = only or ["compression", "paraphrase", "fusion"]
+    examples = build_examples(read, compressions or [], trained, pairs, seed)
+    note("Pairs: " + ", ".join(f"{len(found)} {name}" for name, found in examples.items()))
+    settings = LoraSettings(base, rank, learning_rate, batch_size, epochs, seed)
+    try:
+        written = train_modules(examples, settings, output, device)
+    except KeyboardInterrupt:
+        note("\nStopped. The same command resumes from the last checkpoint.")
+        raise typer.Exit(130) from None
+    note("Give one of these to `sumprog search --modules`:")
+    print(*written, sep="\n")

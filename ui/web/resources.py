@@ -1,0 +1,25 @@
+"""What all visitors of one server share: the workspace and its model worker."""
+
+import threading
+from functools import cache
+
+from study.demo.content import load_demo_if_empty
+from study.workspace.worker import WorkerProcess
+from study.workspace.workspace import Workspace
+
+_OPENING = threading.Lock()
+
+
+def current_workspace() -> Workspace:
+    """Return the workspace, and start its worker again if it has died."""
+    with _OPENING:
+        workspace, worker = _open()
+    worker.ensure_running()
+    return workspace
+
+
+@cache
+def _open() -> tuple[Workspace, WorkerProcess]:
+    workspace = Workspace()
+    load_demo_if_empty(workspace)
+    return workspace, WorkerProcess(workspace)
