@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 from db.repositories.corpora import as_document
 from db.tables import DocumentRow, OutputRow
 from engine.corpus.document import Document
-from engine.metrics.rouge import METRICS, score_summary
+from engine.metrics.rouge import METRICS, Scores, score_summary
 from engine.program.serial import program_from_json, program_to_json
 from engine.program.tree import Program
 
@@ -33,6 +33,7 @@ def save_output(
     programs: Sequence[Program] = (),
     seconds: float | None = None,
     error: str | None = None,
+    scores: Scores | None = None,
 ) -> None:
     """Store a summary with its scores. It may replace an error, but never another summary."""
     place = {"run_id": run_id, "document_id": document.id}
@@ -42,7 +43,8 @@ def save_output(
         session.delete(earlier)
         session.flush()
     stored = [program_to_json(program) for program in programs]
-    scores = score_summary(summary, document.reference) if document.reference and not error else {}
+    if scores is None and document.reference and not error:
+        scores = score_summary(summary, document.reference)
     session.add(
         OutputRow(
             summary=list(summary),
@@ -51,7 +53,7 @@ def save_output(
             seconds=seconds,
             error=error,
             **place,
-            **scores,
+            **(scores or {}),
         )
     )
 

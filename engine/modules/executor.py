@@ -2,6 +2,7 @@ from collections.abc import Iterable
 
 from engine.errors import SumprogError
 from engine.modules.interface import Candidates, MemoryStepStore, Module, Request, StepStore
+from engine.wording import counted
 
 
 class Executor:
@@ -21,7 +22,7 @@ class Executor:
             if self.arities.get(request.module) != len(request.inputs):
                 raise SumprogError(
                     f"The module set has no module '{request.module}' "
-                    f"that takes {len(request.inputs)} input(s)."
+                    f"that takes {counted(len(request.inputs), 'input')}."
                 )
         known = self.store.get(wanted)
         for name, module in self.modules.items():

@@ -5,12 +5,9 @@ from functools import cache, partial
 from itertools import chain
 
 from engine.modules.backend import Backend, Checkpoint, Decoding, Generation, Hardware, load_backend
-from engine.modules.guards import first_failed
+from engine.modules.guards import INPUT_TOO_LONG, OUTPUT_TOO_LONG, first_failed
 from engine.modules.interface import Candidate, Candidates, Inputs, Module
 from engine.modules.module_set import ModuleSet, ModuleSpec
-
-INPUT_TOO_LONG = "input-too-long"
-OUTPUT_TOO_LONG = "output-too-long"
 
 
 class Seq2SeqModule:

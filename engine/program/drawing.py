@@ -11,6 +11,7 @@ import graphviz
 import pygraphviz
 
 from engine.errors import SumprogError
+from engine.modules.guards import describe_flaw
 from engine.program.graph import GraphNode, program_graph
 from engine.program.tree import Program
 
@@ -20,7 +21,8 @@ FILL_AND_BORDER = {
     "intermediate": ("#ede4fd", "#7c3aed"),
     "summary": ("#fef3c7", "#b7791f"),
 }
-_FONT = {"fontname": "Arial", "fontsize": "13"}
+# Graphviz measures text in whole pixels at 96 dpi, so other sizes overflow their boxes.
+_FONT = {"fontname": "Arial", "fontsize": "13.5"}
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Graphviz keeps global state, and Streamlit gives each visitor a thread.
 _GRAPHVIZ = threading.Lock()
@@ -75,7 +77,7 @@ def _label(node: GraphNode, columns: int) -> str:
         heading += f"  {_escape(node.note)}"
     lines = [heading, *map(_escape, textwrap.wrap(node.text or "", columns))]
     if node.flaw:
-        lines.append(f'<font color="#b91c1c"><i>Fails: {_escape(node.flaw)}</i></font>')
+        lines.append(f'<font color="#b91c1c"><i>! {_escape(describe_flaw(node.flaw))}</i></font>')
     return "<" + "".join(f'{line}<br align="left"/>' for line in lines) + ">"
 
 

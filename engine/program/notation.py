@@ -12,6 +12,7 @@ from dataclasses import replace
 from engine.errors import SumprogError
 from engine.limits import MAX_PROGRAM_DEPTH, MAX_STEPS_PER_TREE
 from engine.program.tree import Leaf, Program, Step, Tree
+from engine.wording import counted
 
 MODULE_NAME = r"[a-z][a-z0-9_]*"
 
@@ -138,7 +139,9 @@ class _Parser:
         if module not in self.arities:
             raise self.error(f"Unknown module '{module}' (use {', '.join(self.arities)})", start)
         if count != self.arities[module]:
-            raise self.error(f"{module} takes {self.arities[module]} input(s), not {count}", start)
+            raise self.error(
+                f"{module} takes {counted(self.arities[module], 'input')}, not {count}", start
+            )
 
     def label(self) -> str | None:
         if not self.take("-->"):

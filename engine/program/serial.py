@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from engine.program.tree import Leaf, Program, Step, Tree, inputs_of
+from engine.wording import counted
 
 
 def program_to_json(program: Program) -> list[Any]:
@@ -26,7 +27,9 @@ def steps_to_json(program: Program, sentences: Sequence[str]) -> list[dict[str, 
 def with_step_texts(program: Program, steps: Any) -> Program:
     """Give a program the texts in a list that `steps_to_json` made."""
     if not isinstance(steps, list) or len(steps) != len(program.steps()):
-        raise ValueError(f"'steps' must list the program's {len(program.steps())} step(s).")
+        raise ValueError(
+            f"'steps' must list the program's {counted(len(program.steps()), 'step')}."
+        )
     remaining = iter(steps)
 
     def filled(tree: Tree) -> Tree:

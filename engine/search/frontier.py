@@ -6,7 +6,7 @@ from engine.modules.guards import uses_every_input
 from engine.modules.interface import Candidates, Request
 from engine.program.tree import Leaf, Step
 from engine.search.moves import Move, Node, possible_moves
-from engine.search.scoring import SENTENCE_METRICS
+from engine.search.scoring import SENTENCE_METRICS, reach
 from engine.search.settings import SearchSettings
 
 

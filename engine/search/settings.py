@@ -29,11 +29,22 @@ class SearchSettings(Settings):
     programs: int = Field(default=1, ge=1, le=100)
 
 
+_OURS = SearchSettings(
+    candidates=50,
+    metric="blend",
+    leaf_metric="blend",
+    leaves_for="sentence",
+    ranking="bound",
+    roots_for="summary",
+    min_gain=1.0,
+)
 PRESETS = {
     "paper": SearchSettings(),
+    "best": _OURS.model_copy(update={"top_k": 3, "queue_size": 6}),
+    "fast": _OURS.model_copy(update={"top_k": 3, "queue_size": 3}),
 }
-PRESET_MODULES = {"paper": "paper"}
-DEFAULT_PRESET = "paper"
+PRESET_MODULES = {"paper": "paper", "best": "best", "fast": "fast"}
+DEFAULT_PRESET = "fast"
 
 
 def search_settings(preset: str = DEFAULT_PRESET, **changes: Any) -> SearchSettings:

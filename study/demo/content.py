@@ -13,6 +13,7 @@ from engine.corpus.document import Document
 from engine.corpus.readers import read_documents
 from engine.errors import SumprogError
 from engine.files import replacing
+from engine.metrics.rouge import score_summary
 from engine.modules.executor import Executor
 from engine.modules.interface import Candidate, MemoryStepStore, Request
 from engine.modules.module_set import ModuleSet, load_module_set
@@ -20,7 +21,7 @@ from engine.modules.seq2seq import load_modules
 from engine.program.serial import program_from_json, program_to_json
 from engine.search.settings import DEFAULT_PRESET, PRESET_MODULES, search_settings
 from engine.search.sp_search import search
-from study.simulation.protocol import create_study
+from study.demo.studies import create_demo_studies
 from study.workspace.searching import SYSTEM
 from study.workspace.workspace import Workspace
 
@@ -29,13 +30,6 @@ PROGRAMS = Path(__file__).with_name("programs.json.gz")
 CORPUS = "demo"
 NOTE = "Fictional articles, written by a language model."
 RUNS = {"demo-search": search_settings(), "demo-top-1": search_settings(candidates=1)}
-STUDY = {
-    "name": "demo-simulation",
-    "run": "demo-top-1",
-    "training_documents": 3,
-    "test_documents": 2,
-    "participants": 0,
-}
 
 
 def demo_modules() -> ModuleSet:
@@ -58,7 +52,10 @@ def build_demo(on_document: Callable[[], object], path: Path = PROGRAMS) -> None
     found: dict[str, dict[str, Any]] = {name: {} for name in RUNS}
     for article in demo_articles():
         for name, settings in RUNS.items():
-            found[name][article.id] = program_to_json(search([article], executor, settings)[0][0])
+            [[program, *_]] = search([article], executor, settings)
+            # Scored here, because loading the stemmer would slow the first start by seconds.
+            scores = score_summary(program.summary(article.sentences), article.reference)
+            found[name][article.id] = program_to_json(program), scores
         on_document()
     built = {"fingerprint": modules.fingerprint, "runs": found, "steps": list(store.steps.items())}
     with replacing(path) as partial:
@@ -83,11 +80,11 @@ def load_demo(workspace: Workspace) -> None:
             run = RunRow(name=name, corpus_id=corpus.id, system=SYSTEM)
             run.settings, run.fingerprint = settings.model_dump(mode="json"), modules.fingerprint
             names.add(session, run)
-            for key, trees in built["runs"][name].items():
+            for key, (trees, scores) in built["runs"][name].items():
                 program = program_from_json(trees)
                 summary = program.summary(rows[key].sentences)
-                runs.save_output(session, run.id, rows[key], summary, [program])
-    create_study(workspace, STUDY)
+                runs.save_output(session, run.id, rows[key], summary, [program], scores=scores)
+    create_demo_studies(workspace)
 
 
 def load_demo_if_empty(workspace: Workspace) -> None:

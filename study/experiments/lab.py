@@ -26,6 +26,7 @@ from engine.search.settings import SearchSettings
 from engine.search.sp_search import search
 from engine.summarizers import oracle_of_ten
 from engine.summarizers.random_program import random_tree
+from engine.wording import counted
 from study.workspace.searching import DOCUMENTS_PER_BATCH
 from study.workspace.workspace import Workspace
 
@@ -123,7 +124,7 @@ class Lab:
         ):
             limit = oracle_of_ten.MAX_INPUT_TOKENS
             self.notes.append(
-                f"The oracle read only the first {limit} tokens of {cut} document(s)."
+                f"The oracle read only the first {limit} tokens of {counted(cut, 'document')}."
             )
         return backend
 

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import typer
 
 import study
+from engine.wording import counted
 from study.workspace.browsing import list_corpora, list_runs
 from study.workspace.exporting import write_records
 from study.workspace.importing import ImportReport
@@ -38,7 +39,7 @@ def import_corpus(
         summary_column=summary_column,
         encoding=encoding,
     )
-    _show(report, f"document(s) into the corpus '{corpus}'")
+    _show(report, f"{counted(report.added, 'document')} into the corpus '{corpus}'")
 
 
 @app.command("import-run")
@@ -51,7 +52,7 @@ def import_run(
 ) -> None:
     """Import programs or plain summaries that were made elsewhere."""
     report = study.import_run(Workspace(db), path, corpus, run, encoding=encoding)
-    _show(report, f"summaries into the run '{run}'")
+    _show(report, f"{counted(report.added, 'summary', 'summaries')} into the run '{run}'")
 
 
 @app.command("list")
@@ -91,5 +92,5 @@ def export(
 def _show(report: ImportReport, what: str) -> None:
     for place in report.skipped:
         note(f"Skipped {place}: it has no text.")
-    already = f" {report.already_there} were already there." if report.already_there else ""
-    print(f"Imported {report.added} {what}.{already}")
+    already = f" Already there: {report.already_there}." if report.already_there else ""
+    print(f"Imported {what}.{already}")

@@ -10,6 +10,7 @@ import study
 from engine.errors import SumprogError
 from engine.metrics.rouge import LABELS, METRICS
 from engine.metrics.tables import Table
+from engine.wording import counted
 from study.workspace.browsing import read_output
 from study.workspace.workspace import Workspace
 from ui.cli.common import AsJson, Db, note, output_file, print_json
@@ -24,7 +25,9 @@ def evaluate(runs: list[str], as_json: AsJson = False, db: Db = None) -> None:
     results = {run: study.evaluate(workspace, run) for run in runs}
     for run, result in results.items():
         if result["failed"]:
-            note(f"'{run}' failed on {result['failed']} document(s), which are not scored.")
+            note(
+                f"'{run}' failed on {counted(result['failed'], 'document')}, left out of its scores."
+            )
     if as_json:
         print_json(results)
         return

@@ -6,6 +6,7 @@ from tqdm import tqdm
 from engine.modules.backend import Hardware
 from engine.modules.module_set import load_module_set
 from engine.search.settings import DEFAULT_PRESET, PRESET_MODULES, Metric, search_settings
+from engine.wording import counted
 from study.workspace.searching import SearchProgress, search_corpus
 from study.workspace.workspace import Workspace
 from ui.cli.common import Backend, Db, Device, Limit, note
@@ -93,7 +94,7 @@ def search(
         bar.close()
     for document_id, error in result.failures.items():
         note(f"Failed on '{document_id}': {error}")
-    print(f"The run '{run}' has programs for {result.done} of {result.total} document(s).")
+    print(f"The run '{run}' has programs for {result.done} of {counted(result.total, 'document')}.")
     if not result.done:
         raise typer.Exit(1)
 

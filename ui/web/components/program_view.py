@@ -7,6 +7,7 @@ from html import escape
 
 import streamlit as st
 
+from engine.modules.guards import describe_flaw
 from engine.program.differences import Span, step_difference
 from engine.program.drawing import draw_nodes
 from engine.program.graph import GraphNode, program_graph
@@ -80,7 +81,7 @@ def _step_card(node: GraphNode, inputs: Sequence[GraphNode]) -> str:
     marked = zip([*inputs, node], [*before, after], strict=True)
     rows = [_row(one.name, one.kind, _spans(spans)) for one, spans in marked]
     if node.flaw:
-        rows.append(f'<div class="sentence flaw">Fails: {escape(node.flaw)}</div>')
+        rows.append(f'<div class="sentence flaw">! {escape(describe_flaw(node.flaw))}</div>')
     return _card(f"{node.module} → {node.name}", rows, "step")
 
 
