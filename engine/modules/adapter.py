@@ -23,15 +23,22 @@ def save_adapter(model: Any, rank: int, path: Path) -> None:
         save_file(weights, partial, metadata={"rank": str(rank)})
 
 
+def load_adapter(wrapped: Any, path: Path) -> None:
+    try:
+        unused = set_peft_model_state_dict(wrapped, load_file(path)).unexpected_keys
+    except (SafetensorError, OSError, RuntimeError) as error:
+        raise _misfit(path) from error
+    if unused:
+        raise _misfit(path)
+
+
 def merge_adapter(model: Any, path: Path) -> Any:
     try:
         with safe_open(path, "pt") as file:
             wrapped = add_lora(model, int(file.metadata()["rank"]))
-        unused = set_peft_model_state_dict(wrapped, load_file(path)).unexpected_keys
-    except (SafetensorError, KeyError, TypeError, RuntimeError) as error:
+    except (SafetensorError, KeyError, TypeError) as error:
         raise _misfit(path) from error
-    if unused:
-        raise _misfit(path)
+    load_adapter(wrapped, path)
     return wrapped.merge_and_unload()
 
 

@@ -1,3 +1,5 @@
+from typing import Any
+
 import torch
 
 from engine.errors import SumprogError
@@ -15,3 +17,11 @@ def choose_device(wanted: str) -> str:
     if not present.get(wanted):
         raise SumprogError(f"This machine has no {wanted} device. Use --device auto or cpu.")
     return wanted
+
+
+def mixed_precision(device: str) -> Any:
+    """Return a context that computes in bf16, if `device` has instructions for it."""
+    if device == "cuda":
+        return torch.autocast(device, torch.bfloat16, enabled=torch.cuda.is_bf16_supported(False))
+    native = device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast("cpu", torch.bfloat16, enabled=native)

@@ -15,9 +15,9 @@ from tqdm import tqdm
 
 from engine.errors import SumprogError
 from engine.files import replacing
-from engine.modules.adapter import add_lora, save_adapter
+from engine.modules.adapter import add_lora, load_adapter, save_adapter
 from engine.modules.checkpoints import load_seq2seq
-from engine.modules.devices import choose_device
+from engine.modules.devices import choose_device, mixed_precision
 
 Example = tuple[str, str]
 
@@ -30,6 +30,7 @@ class LoraSettings:
     batch_size: int = 16
     epochs: int = 1
     seed: int = 0
+    start_from: Path | None = None
 
 
 def train_lora(
@@ -41,13 +42,16 @@ def train_lora(
 ) -> None:
     """Train an adapter and write it to `adapter_path`, carrying on from a checkpoint beside it."""
     checkpoint_path = adapter_path.with_name("checkpoint.pt")
-    job = hashlib.sha256(json.dumps([asdict(settings), examples]).encode()).hexdigest()
+    job = hashlib.sha256(json.dumps([asdict(settings), examples], default=str).encode()).hexdigest()
     checkpoint = _read_checkpoint(checkpoint_path, job)
     device = choose_device(device)
     torch.manual_seed(settings.seed)
+    torch.set_flush_denormal(True)  # Tiny gradients can otherwise halve a CPU's speed.
     base, tokenizer = load_seq2seq(settings.base)
     # Evaluation mode turns dropout off, which a short training does better and faster without.
     model = add_lora(base, settings.rank).to(device).eval()
+    if settings.start_from:
+        load_adapter(model, settings.start_from)
     trained = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(trained, lr=settings.learning_rate, weight_decay=0.0)
     done = 0
@@ -57,11 +61,10 @@ def train_lora(
         done = checkpoint["done"]
 
     batches = _batches(examples, settings, tokenizer)
-    half = device == "cuda" and torch.cuda.is_bf16_supported()
     progress = tqdm(batches[done:], "Training", total=len(batches), initial=done, unit="batch")
     for batch in progress:
         optimizer.param_groups[0]["lr"] = settings.learning_rate * _rate_factor(done, len(batches))
-        with torch.autocast("cuda", torch.bfloat16, enabled=half):
+        with mixed_precision(device):
             loss = model(**_tensors(batch, tokenizer).to(device), use_cache=False).loss
         loss.backward()
         torch.nn.utils.clip_grad_norm_(trained, 1.0)

@@ -13,19 +13,13 @@ from engine.corpus.readers import read_rows
 from engine.errors import SumprogError
 from engine.modules.module_set import SHIPPED_FOLDER
 from engine.training.lora import LoraSettings, train_lora
-from engine.training.pairs import (
-    GUARDS_BY_MODULE,
-    Pair,
-    as_examples,
-    compression_pair,
-    pairs_from_documents,
-    select_pairs,
-)
+from engine.training.pairs import Pair, pairs_from_documents, sentence_pair
+from engine.training.prompts import GUARDS_BY_MODULE, examples_by_module
 
 
 def build_examples(
     documents: Sequence[Document],
-    compression_files: Sequence[Path],
+    pair_files: Sequence[Path],
     modules: Sequence[str],
     per_module: int,
     seed: int,
@@ -33,12 +27,9 @@ def build_examples(
     """Return the (prompt, target) texts for each of `modules`."""
     if unknown := set(modules) - set(GUARDS_BY_MODULE):
         raise SumprogError(f"Cannot train '{min(unknown)}'. Use {', '.join(GUARDS_BY_MODULE)}.")
-    rng = random.Random(seed)
-    found = chain(pairs_from_documents(documents), *map(_read_compressions, compression_files))
-    pairs = select_pairs((pair for pair in found if pair.module in modules), per_module, rng)
-    examples: dict[str, list[tuple[str, str]]] = {}
-    for pair, example in zip(pairs, as_examples(pairs, rng), strict=True):
-        examples.setdefault(pair.module, []).append(example)
+    found = chain(pairs_from_documents(documents), *map(_read_pairs, pair_files))
+    wanted = (pair for pair in found if pair.module in modules)
+    examples = examples_by_module(wanted, per_module, random.Random(seed))
     if missing := [name for name in modules if name not in examples]:
         raise SumprogError(
             f"The data gave no {missing[0]} pairs. Give more documents that have summaries."
@@ -66,10 +57,12 @@ def train_modules(
     return written
 
 
-def _read_compressions(path: Path) -> Iterator[Pair]:
+def _read_pairs(path: Path) -> Iterator[Pair]:
     for row in read_rows(path):
         match row.fields.get("source"), row.fields.get("target"):
             case ((str(source) | [str(source)]), str(target)):
-                yield compression_pair(source, target)
+                yield sentence_pair([source], target)
+            case [str(first), str(second)], str(target):
+                yield sentence_pair([first, second], target)
             case _:
-                raise row.error("a pair needs a 'source' sentence and a 'target' sentence.")
+                raise row.error("a pair needs a 'source' of one or two sentences, and a 'target'.")

@@ -1,105 +1,86 @@
-"""Training pairs for the modules, from summarised documents and from sentence compressions."""
+"""Finds training pairs for the modules, in summarised documents and in files of sentence pairs."""
 
-import random
 import re
-from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, zip_longest
+from itertools import combinations
 
 from engine.corpus.document import Document
-from engine.modules.guards import first_failed, keeps_word_order
+from engine.modules.guards import keeps_word_order
 from engine.training.alignment import align
-from engine.training.styles import style_of
-from engine.words import content_stems
+from engine.words import cased_words, content_stems
 
-GUARDS_BY_MODULE = {
-    "compression": ("shorter", "keeps-word-order", "one-sentence"),
-    "paraphrase": ("differs", "invents-nothing", "one-sentence"),
-    "fusion": ("uses-every-input", "invents-nothing", "one-sentence"),
-}
-# A target with words from nowhere teaches a module to make things up.
-MAX_NEW_WORDS = {"compression": 0, "paraphrase": 1, "fusion": 2}
-MAX_INPUT_WORDS = 60
-PLAIN_PROMPT_SHARE = 0.25
+MAX_JOINED_WORDS = 26
 
 _LABEL = re.compile(r"^(NEW|New): ")
 _SPEAKER = re.compile(r"^[^:]{1,40}: ")
 _CLAUSE_END = re.compile(r"(?<=[,;]) |(?<=,\") |(?<= --) ")
+_TOKENISER_SPACE = re.compile(r" (?=[,.;:!?%)](?: |$)|'s\b|n't\b)|(?<=[($]) ")
+_SUBJECT_PRONOUN = re.compile(r"^(He|She|It|They) ")
 
 
 @dataclass(frozen=True, slots=True)
 class Pair:
+    """`from_highlight` is a target that an editor wrote as one sentence of a summary."""
+
     module: str
     inputs: tuple[str, ...]
     target: str
+    from_highlight: bool = False
 
 
 def pairs_from_documents(documents: Iterable[Document]) -> Iterator[Pair]:
-    """Yield a pair for each reference sentence that aligns to one or two document sentences."""
+    """Yield pairs for each reference sentence that aligns to one or two document sentences."""
     for document in documents:
+        single: dict[int, str] = {}
         for highlight in document.reference:
             target = _as_sentence(_LABEL.sub("", highlight))
-            inputs = tuple(document.sentences[i] for i in align(target, document.sentences))
-            if not inputs or _SPEAKER.match(target):
+            sources = align(target, document.sentences)
+            if not sources or _SPEAKER.match(target):
                 continue
-            if len(inputs) == 1:
-                module = "compression" if keeps_word_order(inputs, target) else "paraphrase"
-                yield Pair(module, inputs, target)
-            else:
-                yield Pair("fusion", inputs, target)
-                # Above height 1, fusion is given sentences that are already compressed.
-                yield Pair("fusion", tuple(_used_clauses(text, target) for text in inputs), target)
+            inputs = tuple(document.sentences[i] for i in sources)
+            # Above height 1, a module is given sentences that are already compressed.
+            for texts in (inputs, tuple(_used_clauses(text, target) for text in inputs)):
+                yield Pair(_module_for(texts, target), texts, target, from_highlight=True)
+            if len(sources) == 1:
+                single[sources[0]] = target
+        yield from _joins(document.sentences, single)
 
 
-def compression_pair(source: str, target: str) -> Pair:
-    source = source.replace("``", '"').replace("''", '"')
-    target = target.replace("``", '"').replace("''", '"')
-    return Pair("compression", (source,), _as_sentence(target))
+def sentence_pair(sources: Sequence[str], target: str) -> Pair:
+    """Return a compression, a paraphrase or a fusion, from text that may be tokenised."""
+    inputs, target = tuple(map(_detokenised, sources)), _as_sentence(_detokenised(target))
+    return Pair(_module_for(inputs, target), inputs, target)
 
 
-def select_pairs(pairs: Iterable[Pair], per_module: int, rng: random.Random) -> list[Pair]:
-    """Return up to `per_module` sound pairs of each module, as even across styles as can be."""
-    by_style: dict[str, dict[str, list[Pair]]] = defaultdict(lambda: defaultdict(list))
-    for pair in filter(_is_sound, dict.fromkeys(pairs)):
-        by_style[pair.module][style_of(pair.inputs, pair.target)].append(pair)
-    selected: list[Pair] = []
-    for styles in by_style.values():
-        for group in styles.values():
-            rng.shuffle(group)
-        in_turn = chain.from_iterable(zip_longest(*styles.values()))
-        selected += [pair for pair in in_turn if pair][:per_module]
-    return selected
+def _module_for(inputs: Sequence[str], target: str) -> str:
+    if len(inputs) == 2:
+        return "fusion"
+    return "compression" if keeps_word_order(inputs, target) else "paraphrase"
 
 
-def as_examples(pairs: Sequence[Pair], rng: random.Random) -> list[tuple[str, str]]:
-    """Return (prompt, target) texts. Most prompts name the target's style, and the rest do not."""
-    examples = []
-    for pair in pairs:
-        style = (
-            "" if rng.random() < PLAIN_PROMPT_SHARE else " " + style_of(pair.inputs, pair.target)
-        )
-        examples.append((f"{pair.module}{style}: {' </s> '.join(pair.inputs)}", pair.target))
-    return examples
+def _joins(sentences: Sequence[str], highlights: dict[int, str]) -> Iterator[Pair]:
+    """Yield fusions that give two highlights as one sentence.
+
+    Editors fuse only sentences that belong together. Trained on their pairs alone, the module
+    drops one input of any other two.
+    """
+    for first, second in combinations(sorted(highlights), 2):
+        target = _joined(highlights[first], highlights[second], " ".join(sentences))
+        if len(target.split()) <= MAX_JOINED_WORDS and target.count(" and ") == 1:
+            inputs = sentences[first], sentences[second]
+            yield Pair("fusion", inputs, target)
+            yield Pair("fusion", (highlights[first], inputs[1]), target)
+            yield Pair("fusion", (inputs[0], highlights[second]), target)
 
 
-def _is_sound(pair: Pair) -> bool:
-    new_words = content_stems(pair.target).difference(*map(content_stems, pair.inputs))
-    return (
-        len(content_stems(pair.target) - new_words) >= 2
-        and len(new_words) <= MAX_NEW_WORDS[pair.module]
-        and pair.target.count('"') % 2 == 0
-        and not (pair.module == "compression" and _has_stray_marks(pair.inputs[0], pair.target))
-        and all(len(text.split()) <= MAX_INPUT_WORDS for text in pair.inputs)
-        and first_failed(GUARDS_BY_MODULE[pair.module], pair.inputs, pair.target) is None
-    )
-
-
-def _has_stray_marks(source: str, target: str) -> bool:
-    """Whether a deletion left a comma or a space in the wrong place, as in `his, extension`."""
-    known = source.lower().split()
-    known += [token.strip(",.;:\"'()") for token in known]
-    return any(token not in known for token in target.lower().split()[:-1])
+def _joined(first: str, second: str, document: str) -> str:
+    opening, shared = first.rstrip("."), first.split()[0] == second.split()[0]
+    if shared and _SUBJECT_PRONOUN.match(second):
+        return f"{opening} and {_SUBJECT_PRONOUN.sub('', second)}"
+    word = cased_words(second)[0]
+    is_name = word.lower() not in cased_words(document) and content_stems(word)
+    return f"{opening}, and {second if is_name else second[0].lower() + second[1:]}"
 
 
 def _used_clauses(sentence: str, target: str) -> str:
@@ -109,6 +90,10 @@ def _used_clauses(sentence: str, target: str) -> str:
     return _as_sentence(
         (kept if kept.count('"') % 2 == 0 else kept.replace('"', "")).rstrip(",;- ")
     )
+
+
+def _detokenised(text: str) -> str:
+    return _TOKENISER_SPACE.sub("", text.replace("``", '"').replace("''", '"'))
 
 
 def _as_sentence(text: str) -> str:

@@ -13,19 +13,20 @@ app = typer.Typer(help="Train models. The same command resumes.", no_args_is_hel
 def modules(
     documents: Annotated[list[Path], typer.Argument(help="Documents with summaries.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="A folder for the result.")],
-    compressions: Annotated[
+    pair_file: Annotated[
         list[Path] | None, typer.Option(help="A file of 'source' and 'target' sentences.")
     ] = None,
     only: Annotated[
         list[str] | None, typer.Option(help="Train this module, and keep the shipped others.")
     ] = None,
     skip: Annotated[int, typer.Option(min=0, help="Hold out the first N documents.")] = 0,
-    pairs: Annotated[int, typer.Option(min=1, help="The most pairs for one module.")] = 4000,
+    pairs: Annotated[int, typer.Option(min=1, help="Pairs a module; fusion gets double.")] = 3000,
     base: Annotated[str, typer.Option(help="A hub name or a folder.")] = "facebook/bart-base",
     epochs: Annotated[int, typer.Option(min=1)] = 1,
     batch_size: Annotated[int, typer.Option(min=1)] = 16,
     learning_rate: Annotated[float, typer.Option(min=0)] = 7e-4,
     rank: Annotated[int, typer.Option(min=1, help="The LoRA's rank.")] = 16,
+    start_from: Annotated[Path | None, typer.Option(help="An adapter to train further.")] = None,
     seed: int = 0,
     device: Device = "auto",
 ) -> None:
@@ -35,9 +36,9 @@ def modules(
 
     read = [document for path in documents for document in read_documents(path)][skip:]
     trained = only or ["compression", "paraphrase", "fusion"]
-    examples = build_examples(read, compressions or [], trained, pairs, seed)
+    examples = build_examples(read, pair_file or [], trained, pairs, seed)
     note("Pairs: " + ", ".join(f"{len(found)} {name}" for name, found in examples.items()))
-    settings = LoraSettings(base, rank, learning_rate, batch_size, epochs, seed)
+    settings = LoraSettings(base, rank, learning_rate, batch_size, epochs, seed, start_from)
     try:
         written = train_modules(examples, settings, output, device)
     except KeyboardInterrupt:
