@@ -34,6 +34,7 @@ class Decoding(NamedTuple):
     no_repeat_ngram: int = 0
     length_penalty: float = 1.0
     seed: int | None = None
+    shortlist: bool = False
 
 
 class Backend(Protocol):

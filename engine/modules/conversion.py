@@ -6,10 +6,12 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from ctranslate2.converters import TransformersConverter
+from tokenizers import Tokenizer
 
 from engine.errors import ModelError
 from engine.modules.backend import Checkpoint
 from engine.modules.checkpoints import load_merged
+from engine.modules.shortlist import shortlist_lines
 
 
 def convert(checkpoint: Checkpoint, folder: Path) -> None:
@@ -32,6 +34,8 @@ def convert(checkpoint: Checkpoint, folder: Path) -> None:
             ) from error
         for file in output.iterdir():
             file.rename(folder / file.name)
+    lines = shortlist_lines(Tokenizer.from_file(str(folder / "tokenizer.json")))
+    (folder / "vmap.txt").write_bytes("".join(lines).encode())
 
 
 if __name__ == "__main__":

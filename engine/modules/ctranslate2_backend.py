@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import math
 import os
 import shutil
 import subprocess
@@ -27,12 +28,12 @@ class CTranslate2Backend:
         folder = converted(checkpoint)
         threads = threads or _usable_cores()
         # Replicas that share the weights keep cores busier than threads inside one small product.
-        self.replicas = min(threads, MAX_REPLICAS)
+        replicas = min(threads, MAX_REPLICAS)
         self.translator = ctranslate2.Translator(
             str(folder),
             compute_type="int8",
-            inter_threads=self.replicas,
-            intra_threads=threads // self.replicas,
+            inter_threads=replicas,
+            intra_threads=threads // replicas,
         )
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_truncation()
@@ -48,7 +49,7 @@ class CTranslate2Backend:
             ctranslate2.set_random_seed(decoding.seed)
         results = self.translator.translate_batch(
             [self.tokenizer.encode(prompt).tokens for prompt in prompts],
-            max_batch_size=self._batch_size(len(prompts), decoding.outputs),
+            max_batch_size=_batch_size(len(prompts), decoding.outputs),
             beam_size=1 if sampling else decoding.outputs,
             sampling_topk=SAMPLING_TOP_K if sampling else 1,
             num_hypotheses=decoding.outputs,
@@ -58,18 +59,23 @@ class CTranslate2Backend:
             max_input_length=0,
             max_decoding_length=decoding.max_tokens,
             return_end_token=True,
+            use_vmap=decoding.shortlist,
         )
         return [[self._decode(tokens) for tokens in result.hypotheses] for result in results]
-
-    def _batch_size(self, prompts: int, beams: int) -> int:
-        """Return a size that gives each replica the same number of batches."""
-        rounds = -(-prompts * beams // (SEQUENCES_PER_BATCH * self.replicas))
-        return -(-prompts // (max(rounds, 1) * self.replicas))
 
     def _decode(self, tokens: list[str]) -> Generation:
         ids = [self.tokenizer.token_to_id(token) for token in tokens]
         text = self.tokenizer.decode([one for one in ids if one is not None])
         return Generation(text, finished=tokens[-1:] == [self.end_token])
+
+
+def _batch_size(prompts: int, outputs: int) -> int:
+    """Return a size that makes an even number of equal batches, so that two cores stay busy.
+
+    It ignores the number of cores, because an output can depend on what else is in its batch.
+    """
+    pairs_of_batches = max(math.ceil(prompts * outputs / (2 * SEQUENCES_PER_BATCH)), 1)
+    return math.ceil(prompts / (2 * pairs_of_batches))
 
 
 def converted(checkpoint: Checkpoint) -> Path:

@@ -29,6 +29,7 @@ class ModuleSpec(Settings):
     beams: int = Field(default=1, ge=1, le=50)
     max_input_tokens: int = Field(default=256, ge=8)
     max_output_tokens: int = Field(default=96, ge=8)
+    shortlist: bool = False
     guards: tuple[str, ...] = ()
 
     @model_validator(mode="after")

@@ -26,7 +26,8 @@ class Seq2SeqModule:
             if backend.count_tokens(max(texts, key=len)) <= spec.max_input_tokens
         }
         texts = list(chain.from_iterable(fitting.values()))
-        outputs = backend.generate(texts, Decoding(spec.beams, spec.max_output_tokens))
+        decoding = Decoding(spec.beams, spec.max_output_tokens, shortlist=spec.shortlist)
+        outputs = backend.generate(texts, decoding)
         made = dict(zip(texts, outputs, strict=True))
         return [
             self._ranked(inputs, [made[text] for text in fitting[inputs]])
