@@ -5,7 +5,7 @@ import secrets
 from dataclasses import dataclass
 
 from db.repositories import names, studies
-from db.tables import ParticipantRow, StudyRow
+from db.tables.studies import ParticipantRow, StudyRow
 from engine.errors import SumprogError
 from study.workspace.workspace import Workspace
 

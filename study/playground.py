@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from db.repositories import drafts
 from db.repositories.steps import keep_module_set, kept_arities
-from db.tables import SketchRow
+from db.tables.drafts import SketchRow
 from engine.corpus.document import Document
 from engine.corpus.readers.rows import within_limits
 from engine.corpus.sentences import split_sentences

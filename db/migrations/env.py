@@ -1,6 +1,6 @@
 from alembic import context
 
-from db.tables import Base
+from db.tables.base import Base
 
 context.configure(
     connection=context.config.attributes["connection"],

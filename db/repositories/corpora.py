@@ -3,7 +3,7 @@ from collections.abc import Collection, Iterable
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
-from db.tables import DocumentRow
+from db.tables.runs import DocumentRow
 from engine.corpus.document import Document
 
 

@@ -3,7 +3,7 @@ import secrets
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from db.tables import ActionRow, DraftRow, SketchRow
+from db.tables.drafts import ActionRow, DraftRow, SketchRow
 
 
 def add_draft(session: Session) -> DraftRow:

@@ -5,7 +5,8 @@ from typing import TypeVar
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from db.tables import CorpusRow, RunRow, StudyRow
+from db.tables.runs import CorpusRow, RunRow
+from db.tables.studies import StudyRow
 from engine.errors import SumprogError
 
 Named = TypeVar("Named", CorpusRow, RunRow, StudyRow)

@@ -5,7 +5,7 @@ from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from db.repositories.corpora import as_document
-from db.tables import DocumentRow, OutputRow
+from db.tables.runs import DocumentRow, OutputRow
 from engine.corpus.document import Document
 from engine.metrics.rouge import METRICS, Scores, score_summary
 from engine.program.serial import program_from_json, program_to_json

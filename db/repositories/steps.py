@@ -9,7 +9,7 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from db.database import Database
-from db.tables import AdapterRow, ModuleSetRow, StepRow
+from db.tables.runs import AdapterRow, ModuleSetRow, StepRow
 from engine.batching import batches_of
 from engine.modules.interface import Candidate, Candidates, Request
 from engine.modules.module_set import ModuleSet, arities_in, restore_module_set

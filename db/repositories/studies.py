@@ -1,7 +1,7 @@
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from db.tables import ParticipantRow, StudyItemRow, TaskRow
+from db.tables.studies import ParticipantRow, StudyItemRow, TaskRow
 
 
 def items_of(session: Session, study_id: int) -> list[StudyItemRow]:

@@ -8,7 +8,7 @@ from pydantic import Field
 from sqlalchemy.orm import Session
 
 from db.repositories import drafts
-from db.tables import ActionRow, DraftRow
+from db.tables.drafts import ActionRow, DraftRow
 from engine.program.execution import execute_stored
 from engine.program.tree import Program, Step
 from engine.validation import Settings

@@ -8,7 +8,7 @@ from typing import Any
 
 from db.repositories import corpora, names, runs
 from db.repositories.steps import add_steps, keep_module_set
-from db.tables import CorpusRow, RunRow
+from db.tables.runs import CorpusRow, RunRow
 from engine.corpus.document import Document
 from engine.corpus.readers import read_documents
 from engine.errors import SumprogError

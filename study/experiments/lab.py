@@ -12,7 +12,7 @@ from typing import Any
 
 from db.repositories import corpora, names, runs
 from db.repositories.steps import keep_module_set
-from db.tables import CorpusRow, DocumentRow, RunRow
+from db.tables.runs import CorpusRow, DocumentRow, RunRow
 from engine.batching import batches_of
 from engine.corpus.document import Document
 from engine.errors import SumprogError

@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 from db.repositories import names, runs, studies
 from db.repositories.runs import Output
-from db.tables import RunRow, StudyRow, TaskRow
+from db.tables.runs import RunRow
+from db.tables.studies import StudyRow, TaskRow
 from engine.metrics.rouge import METRICS, score_summary
 from engine.program.execution import execute_stored
 from engine.program.notation import format_program, parse_program

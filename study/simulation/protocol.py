@@ -8,7 +8,8 @@ from pydantic import Field
 
 from db.repositories import names, runs
 from db.repositories.runs import Output
-from db.tables import RunRow, StudyItemRow, StudyRow
+from db.tables.runs import RunRow
+from db.tables.studies import StudyItemRow, StudyRow
 from engine.errors import SumprogError
 from engine.program.execution import execute_stored
 from engine.validation import Settings

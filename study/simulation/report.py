@@ -5,7 +5,8 @@ from statistics import fmean
 from typing import Any
 
 from db.repositories import names
-from db.tables import RunRow, StudyRow
+from db.tables.runs import RunRow
+from db.tables.studies import StudyRow
 from engine.metrics.rouge import LABELS, METRICS, SIGNATURE, Scores
 from engine.metrics.significance import RESAMPLES, Estimate
 from engine.metrics.tables import Table, format_p

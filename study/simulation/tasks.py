@@ -11,7 +11,10 @@ from sqlalchemy.orm import Session
 
 from db.repositories import drafts, jobs, names, runs, studies
 from db.repositories.steps import kept_arities
-from db.tables import DraftRow, ParticipantRow, RunRow, StudyItemRow, TaskRow, now
+from db.tables.base import now
+from db.tables.drafts import DraftRow
+from db.tables.runs import RunRow
+from db.tables.studies import ParticipantRow, StudyItemRow, TaskRow
 from engine.program.notation import format_program
 from engine.program.tree import Program
 from study.building.bench import Bench

@@ -5,7 +5,7 @@ from typing import Any
 
 from db.repositories import corpora, names, runs
 from db.repositories.runs import Output
-from db.tables import CorpusRow, RunRow
+from db.tables.runs import CorpusRow, RunRow
 from engine.errors import SumprogError
 from study.workspace.workspace import Workspace
 

@@ -3,7 +3,7 @@
 from typing import Any
 
 from db.repositories import names, runs
-from db.tables import RunRow
+from db.tables.runs import RunRow
 from engine.errors import SumprogError
 from engine.metrics.rouge import SIGNATURE, mean_scores
 from study.workspace.workspace import Workspace

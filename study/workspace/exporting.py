@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any, TextIO
 
 from db.repositories import corpora, names, runs
-from db.tables import CorpusRow, RunRow
+from db.tables.runs import CorpusRow, RunRow
 from engine.errors import SumprogError
 from engine.metrics.rouge import METRICS
 from engine.program.notation import format_program

@@ -9,7 +9,7 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 
 from db.repositories import corpora, names, runs
-from db.tables import CorpusRow, DocumentRow, RunRow
+from db.tables.runs import CorpusRow, DocumentRow, RunRow
 from engine.batching import batches_of
 from engine.corpus.document import Document
 from engine.corpus.readers import read_rows

@@ -7,7 +7,7 @@ from importlib.util import find_spec
 
 from db.repositories import corpora, names, runs
 from db.repositories.steps import keep_module_set
-from db.tables import CorpusRow, RunRow
+from db.tables.runs import CorpusRow, RunRow
 from engine.corpus.document import Document
 from engine.errors import SumprogError
 from engine.modules.backend import Hardware

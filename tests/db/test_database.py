@@ -9,7 +9,8 @@ from sqlalchemy.exc import IntegrityError
 
 from db.database import Database
 from db.repositories.steps import keep_module_set
-from db.tables import Base, CorpusRow, DocumentRow
+from db.tables.base import Base
+from db.tables.runs import CorpusRow, DocumentRow
 from engine import Candidate, SumprogError, load_module_set
 from engine.modules.interface import Request
 

@@ -25,9 +25,8 @@ def evaluate(runs: list[str], as_json: AsJson = False, db: Db = None) -> None:
     results = {run: study.evaluate(workspace, run) for run in runs}
     for run, result in results.items():
         if result["failed"]:
-            note(
-                f"'{run}' failed on {counted(result['failed'], 'document')}, left out of its scores."
-            )
+            failed = counted(result["failed"], "document")
+            note(f"'{run}' failed on {failed}, left out of its scores.")
     if as_json:
         print_json(results)
         return

@@ -3,12 +3,12 @@ import subprocess
 
 import pytest
 import torch
+from engine.training.styles import style_of
 from safetensors.torch import load_file
 
 from engine import Document, load_module_set
 from engine.training.alignment import align
 from engine.training.pairs import compression_pair, pairs_from_documents, select_pairs
-from engine.training.styles import style_of
 from study.demo.content import ARTICLES
 from tests.helpers import ARTICLE, ROOT, SUMPROG, sumprog, wait_until
 

@@ -1,4 +1,4 @@
-"""The first tables."""
+"""Corpora, module sets, runs and the jobs that make them."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -22,13 +22,6 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_corpora")),
         sa.UniqueConstraint("name", name=op.f("uq_corpora_name")),
-    )
-    op.create_table(
-        "drafts",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("key", sa.String(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_drafts")),
-        sa.UniqueConstraint("key", name=op.f("uq_drafts_key")),
     )
     op.create_table(
         "jobs",
@@ -55,30 +48,6 @@ def upgrade() -> None:
         sa.PrimaryKeyConstraint("fingerprint", name=op.f("pk_module_sets")),
     )
     op.create_table(
-        "studies",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("name", sa.String(), nullable=False),
-        sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("protocol", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_studies")),
-        sa.UniqueConstraint("name", name=op.f("uq_studies_name")),
-    )
-    op.create_table(
-        "actions",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("draft_id", sa.Integer(), nullable=False),
-        sa.Column("revision", sa.Integer(), nullable=False),
-        sa.Column("key", sa.String(), nullable=False),
-        sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("target", sa.String(), nullable=False),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(["draft_id"], ["drafts.id"], name=op.f("fk_actions_draft_id")),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_actions")),
-        sa.UniqueConstraint("draft_id", "key", name=op.f("uq_actions_draft_id_key")),
-        sa.UniqueConstraint("draft_id", "revision", name=op.f("uq_actions_draft_id_revision")),
-    )
-    op.create_table(
         "documents",
         sa.Column("id", sa.Integer(), nullable=False),
         sa.Column("corpus_id", sa.Integer(), nullable=False),
@@ -91,20 +60,6 @@ def upgrade() -> None:
     )
     op.create_index(
         op.f("ix_documents_corpus_id_id"), "documents", ["corpus_id", "id"], unique=False
-    )
-    op.create_table(
-        "participants",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("study_id", sa.Integer(), nullable=False),
-        sa.Column("number", sa.Integer(), nullable=False),
-        sa.Column("nonce", sa.String(), nullable=False),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["study_id"], ["studies.id"], name=op.f("fk_participants_study_id")
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_participants")),
-        sa.UniqueConstraint("nonce", name=op.f("uq_participants_nonce")),
-        sa.UniqueConstraint("study_id", "number", name=op.f("uq_participants_study_id_number")),
     )
     op.create_table(
         "runs",
@@ -121,20 +76,6 @@ def upgrade() -> None:
         ),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_runs")),
         sa.UniqueConstraint("name", name=op.f("uq_runs_name")),
-    )
-    op.create_table(
-        "sketches",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("sentences", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column("summary", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column("fingerprint", sa.String(), nullable=False),
-        sa.Column("draft_id", sa.Integer(), nullable=False),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.ForeignKeyConstraint(["draft_id"], ["drafts.id"], name=op.f("fk_sketches_draft_id")),
-        sa.ForeignKeyConstraint(
-            ["fingerprint"], ["module_sets.fingerprint"], name=op.f("fk_sketches_fingerprint")
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_sketches")),
     )
     op.create_table(
         "steps",
@@ -170,38 +111,3 @@ def upgrade() -> None:
         sa.UniqueConstraint("run_id", "document_id", name=op.f("uq_outputs_run_id_document_id")),
     )
     op.create_index(op.f("ix_outputs_document_id"), "outputs", ["document_id"], unique=False)
-    op.create_table(
-        "study_items",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("study_id", sa.Integer(), nullable=False),
-        sa.Column("output_id", sa.Integer(), nullable=False),
-        sa.Column("role", sa.String(), nullable=False),
-        sa.ForeignKeyConstraint(
-            ["output_id"], ["outputs.id"], name=op.f("fk_study_items_output_id")
-        ),
-        sa.ForeignKeyConstraint(["study_id"], ["studies.id"], name=op.f("fk_study_items_study_id")),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_study_items")),
-    )
-    op.create_index(op.f("ix_study_items_output_id"), "study_items", ["output_id"], unique=False)
-    op.create_index(op.f("ix_study_items_study_id"), "study_items", ["study_id"], unique=False)
-    op.create_table(
-        "tasks",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("participant_id", sa.Integer(), nullable=False),
-        sa.Column("position", sa.Integer(), nullable=False),
-        sa.Column("phase", sa.String(), nullable=False),
-        sa.Column("item_id", sa.Integer(), nullable=True),
-        sa.Column("draft_id", sa.Integer(), nullable=True),
-        sa.Column("answer", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("started_at", sa.DateTime(), nullable=True),
-        sa.Column("finished_at", sa.DateTime(), nullable=True),
-        sa.ForeignKeyConstraint(["draft_id"], ["drafts.id"], name=op.f("fk_tasks_draft_id")),
-        sa.ForeignKeyConstraint(["item_id"], ["study_items.id"], name=op.f("fk_tasks_item_id")),
-        sa.ForeignKeyConstraint(
-            ["participant_id"], ["participants.id"], name=op.f("fk_tasks_participant_id")
-        ),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_tasks")),
-        sa.UniqueConstraint(
-            "participant_id", "position", name=op.f("uq_tasks_participant_id_position")
-        ),
-    )

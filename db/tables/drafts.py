@@ -1,0 +1,43 @@
+"""Programs that people are building."""
+
+from sqlalchemy import ForeignKey, UniqueConstraint
+from sqlalchemy.orm import Mapped, mapped_column, relationship
+
+from db.tables.base import Base, Created, Id, JsonList, Unique
+
+
+class DraftRow(Base):
+    """A program under construction. Its state is its actions, replayed."""
+
+    __tablename__ = "drafts"
+
+    id: Mapped[Id]
+    key: Mapped[Unique]
+
+
+class ActionRow(Base):
+    __tablename__ = "actions"
+    __table_args__ = (UniqueConstraint("draft_id", "revision"), UniqueConstraint("draft_id", "key"))
+
+    id: Mapped[Id]
+    draft_id: Mapped[int] = mapped_column(ForeignKey("drafts.id"))
+    revision: Mapped[int]
+    key: Mapped[str]
+    kind: Mapped[str]
+    target: Mapped[str]
+    created_at: Mapped[Created]
+
+
+class SketchRow(Base):
+    """A text that was pasted into the playground."""
+
+    __tablename__ = "sketches"
+
+    id: Mapped[Id]
+    sentences: Mapped[JsonList]
+    summary: Mapped[JsonList]
+    fingerprint: Mapped[str] = mapped_column(ForeignKey("module_sets.fingerprint"))
+    draft_id: Mapped[int] = mapped_column(ForeignKey("drafts.id"))
+    created_at: Mapped[Created]
+
+    draft: Mapped[DraftRow] = relationship(lazy="joined")
