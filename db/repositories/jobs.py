@@ -5,7 +5,7 @@ from typing import Any
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
 
-from db.tables.runs import JobRow
+from db.tables.jobs import JobRow
 
 QUEUED, RUNNING, DONE, FAILED = "queued", "running", "done", "failed"
 SOMEONE_IS_WAITING, BACKGROUND = 0, 1

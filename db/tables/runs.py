@@ -1,4 +1,4 @@
-"""Corpora, module sets, runs and the jobs that make them."""
+"""Corpora, module sets and runs."""
 
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
@@ -89,20 +89,3 @@ class OutputRow(Base):
     rouge2: Mapped[float | None]
     rougeL: Mapped[float | None] = mapped_column("rouge_l")
     rougeLsum: Mapped[float | None] = mapped_column("rouge_lsum")
-
-
-class JobRow(Base):
-    """Model work for the worker. `key` hashes the kind and payload, so no job is queued twice."""
-
-    __tablename__ = "jobs"
-    __table_args__ = (Index(None, "state", "priority", "id"),)
-
-    id: Mapped[Id]
-    key: Mapped[Unique]
-    kind: Mapped[str]
-    payload: Mapped[JsonObject]
-    priority: Mapped[int]
-    state: Mapped[str]
-    result: Mapped[JsonObject | None]
-    error: Mapped[str | None]
-    created_at: Mapped[Created]

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from db.repositories import jobs
-from db.tables.runs import JobRow
+from db.tables.jobs import JobRow
 from engine.corpus.document import Document
 from engine.modules.executor import Executor
 from engine.program.execution import execute

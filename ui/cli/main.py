@@ -10,7 +10,19 @@ import typer
 from engine.errors import SumprogError
 from engine.version import VERSION
 from study.workspace.workspace import LOCATION_VARIABLE
-from ui.cli import data, demo, experiments, results, search, serve, studies, train
+from ui.cli import (
+    admin,
+    data,
+    demo,
+    experiments,
+    results,
+    search,
+    serve,
+    studies,
+    summarize,
+    train,
+    train_systems,
+)
 from ui.cli.common import Db, note
 
 app = typer.Typer(
@@ -21,9 +33,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for group in (serve, data, search, results, experiments):
+for group in (serve, data, search, summarize, results, experiments, admin):
     app.add_typer(group.app)
 app.add_typer(studies.app, name="study")
+train.app.add_typer(train_systems.app)
 app.add_typer(train.app, name="train")
 app.add_typer(demo.app, name="demo")
 

@@ -44,6 +44,14 @@ def search(
     leaves_for: Annotated[
         Literal["summary", "sentence"] | None, typer.Option(help="What they are ranked against.")
     ] = None,
+    ranking: Annotated[
+        Literal["score", "bound"] | None,
+        typer.Option(help="Rank moves by their inputs' score, or by the most they could reach."),
+    ] = None,
+    outputs_kept: Annotated[int | None, typer.Option(help="Candidates kept of a move.")] = None,
+    roots_for: Annotated[
+        Literal["sentence", "summary"] | None, typer.Option(help="What the trees are chosen for.")
+    ] = None,
     reuse_sentences: Annotated[
         bool | None, typer.Option(help="Let a tree use a sentence twice.")
     ] = None,
@@ -64,6 +72,9 @@ def search(
         "metric": metric,
         "leaf_metric": leaf_metric,
         "leaves_for": leaves_for,
+        "ranking": ranking,
+        "outputs_kept": outputs_kept,
+        "roots_for": roots_for,
         "reuse_sentences": reuse_sentences,
         "min_gain": min_gain,
         "without": without,

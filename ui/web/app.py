@@ -5,9 +5,8 @@ from pathlib import Path
 import streamlit as st
 
 from engine.errors import SumprogError
-from study.participants import LINK_PARAMETER
 from ui.web.access import is_local_request
-from ui.web.screens import browse, participant, playground, results, studies
+from ui.web.screens import browse, data, participant, playground, results, studies
 from ui.web.text import show_notice
 
 STYLE = Path(__file__).with_name("page.css")
@@ -26,12 +25,13 @@ def main() -> None:
 def _pages() -> list[st.Page]:
     if not is_local_request(st.context.headers, st.get_option("server.address")):
         return [st.Page(_refuse, title="sumprog")]
-    if LINK_PARAMETER in st.query_params:
+    if participant.is_requested():
         return [st.Page(participant.render, title="Study")]
     st.logo(str(LOGO), size="large")
     return [
         st.Page(browse.render, title="Browse", url_path="browse", default=True),
         st.Page(playground.render, title="Playground", url_path="playground"),
+        st.Page(data.render, title="Data", url_path="data"),
         st.Page(studies.render, title="Studies", url_path="studies"),
         st.Page(results.render, title="Results", url_path="results"),
     ]

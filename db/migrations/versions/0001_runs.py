@@ -1,4 +1,4 @@
-"""Corpora, module sets, runs and the jobs that make them."""
+"""Corpora, module sets and runs."""
 
 import sqlalchemy as sa
 from alembic import op
@@ -22,23 +22,6 @@ def upgrade() -> None:
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_corpora")),
         sa.UniqueConstraint("name", name=op.f("uq_corpora_name")),
-    )
-    op.create_table(
-        "jobs",
-        sa.Column("id", sa.Integer(), nullable=False),
-        sa.Column("key", sa.String(), nullable=False),
-        sa.Column("kind", sa.String(), nullable=False),
-        sa.Column("payload", sa.JSON(none_as_null=True), nullable=False),
-        sa.Column("priority", sa.Integer(), nullable=False),
-        sa.Column("state", sa.String(), nullable=False),
-        sa.Column("result", sa.JSON(none_as_null=True), nullable=True),
-        sa.Column("error", sa.String(), nullable=True),
-        sa.Column("created_at", sa.DateTime(), nullable=False),
-        sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
-        sa.UniqueConstraint("key", name=op.f("uq_jobs_key")),
-    )
-    op.create_index(
-        op.f("ix_jobs_state_priority_id"), "jobs", ["state", "priority", "id"], unique=False
     )
     op.create_table(
         "module_sets",

@@ -108,3 +108,7 @@ def _continue_button(label: str, workspace: Workspace, screen: Introduction | Ex
         on_click=finish_reading,
         args=(workspace, screen),
     )
+
+
+def is_requested() -> bool:
+    return LINK_PARAMETER in st.query_params
