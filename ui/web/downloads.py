@@ -1,0 +1,26 @@
+"""Downloads for researcher pages. The gate keeps their URLs behind the sign-in."""
+
+import mimetypes
+from collections.abc import Callable
+from typing import Literal
+
+import streamlit as st
+
+
+def offer_download(
+    label: str,
+    file_name: str,
+    make: Callable[[], bytes | str],
+    key: str | None = None,
+    width: Literal["content", "stretch"] = "content",
+) -> None:
+    """Show a button that saves what `make` returns. It runs on the click, outside the page."""
+
+    def content() -> bytes:
+        made = make()
+        # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
+        encoding = "utf-8-sig" if file_name.endswith(".csv") else "utf-8"
+        return made.encode(encoding) if isinstance(made, str) else made
+
+    mime = mimetypes.guess_type(file_name)[0] or "application/octet-stream"
+    st.download_button(label, content, file_name, mime, key, on_click="ignore", width=width)
