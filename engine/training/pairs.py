@@ -1,7 +1,7 @@
 """Finds training pairs for the modules, in summarised documents and in files of sentence pairs."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import combinations
 
@@ -16,7 +16,6 @@ _LABEL = re.compile(r"^(NEW|New): ")
 _SPEAKER = re.compile(r"^[^:]{1,40}: ")
 _CLAUSE_END = re.compile(r"(?<=[,;]) |(?<=,\") |(?<= --) ")
 _TOKENISER_SPACE = re.compile(r" (?=[,.;:!?%)](?: |$)|'s\b|n't\b)|(?<=[($]) ")
-_SUBJECT_PRONOUN = re.compile(r"^(He|She|It|They) ")
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,8 +28,9 @@ class Pair:
     from_highlight: bool = False
 
 
-def pairs_from_documents(documents: Iterable[Document]) -> Iterator[Pair]:
+def pairs_from_documents(documents: Sequence[Document]) -> Iterator[Pair]:
     """Yield pairs for each reference sentence that aligns to one or two document sentences."""
+    vocabulary = {word for one in documents for word in cased_words(" ".join(one.sentences))}
     for document in documents:
         single: dict[int, str] = {}
         for highlight in document.reference:
@@ -44,7 +44,7 @@ def pairs_from_documents(documents: Iterable[Document]) -> Iterator[Pair]:
                 yield Pair(_module_for(texts, target), texts, target, from_highlight=True)
             if len(sources) == 1:
                 single[sources[0]] = target
-        yield from _joins(document.sentences, single)
+        yield from _joins(document.sentences, single, vocabulary)
 
 
 def sentence_pair(sources: Sequence[str], target: str) -> Pair:
@@ -59,14 +59,19 @@ def _module_for(inputs: Sequence[str], target: str) -> str:
     return "compression" if keeps_word_order(inputs, target) else "paraphrase"
 
 
-def _joins(sentences: Sequence[str], highlights: dict[int, str]) -> Iterator[Pair]:
+def _joins(
+    sentences: Sequence[str], highlights: dict[int, str], vocabulary: set[str]
+) -> Iterator[Pair]:
     """Yield fusions that give two highlights as one sentence.
 
     Editors fuse only sentences that belong together. Trained on their pairs alone, the module
     drops one input of any other two.
     """
     for first, second in combinations(sorted(highlights), 2):
-        target = _joined(highlights[first], highlights[second], " ".join(sentences))
+        ending = highlights[second]
+        if not _is_name(cased_words(ending)[0], sentences, vocabulary):
+            ending = ending[0].lower() + ending[1:]
+        target = _joined(highlights[first], ending)
         if len(target.split()) <= MAX_JOINED_WORDS and target.count(" and ") == 1:
             inputs = sentences[first], sentences[second]
             yield Pair("fusion", inputs, target)
@@ -74,13 +79,20 @@ def _joins(sentences: Sequence[str], highlights: dict[int, str]) -> Iterator[Pai
             yield Pair("fusion", (inputs[0], highlights[second]), target)
 
 
-def _joined(first: str, second: str, document: str) -> str:
-    opening, shared = first.rstrip("."), first.split()[0] == second.split()[0]
-    if shared and _SUBJECT_PRONOUN.match(second):
-        return f"{opening} and {_SUBJECT_PRONOUN.sub('', second)}"
-    word = cased_words(second)[0]
-    is_name = word.lower() not in cased_words(document) and content_stems(word)
-    return f"{opening}, and {second if is_name else second[0].lower() + second[1:]}"
+def _is_name(word: str, sentences: Sequence[str], vocabulary: set[str]) -> bool:
+    """Whether no document has the word in lower case, or this one capitalises it mid-sentence."""
+    mid_sentence = any(word in cased_words(sentence)[1:] for sentence in sentences)
+    is_acronym = word[1:2].isupper() or word in ("I", "U")
+    return (
+        is_acronym or word.lower() not in vocabulary or (mid_sentence and bool(content_stems(word)))
+    )
+
+
+def _joined(first: str, second: str) -> str:
+    subject, _, predicate = second.partition(" ")
+    if subject in ("he", "she", "it", "they") and first.lower().startswith(f"{subject} "):
+        return f"{first.rstrip('.')} and {predicate}"
+    return f"{first.rstrip('.')}, and {second}"
 
 
 def _used_clauses(sentence: str, target: str) -> str:

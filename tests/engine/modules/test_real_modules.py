@@ -12,16 +12,15 @@ from engine.modules.backend import Checkpoint, Decoding
 from engine.modules.checkpoints import load_seq2seq
 from engine.modules.guards import first_failed
 from engine.modules.torch_backend import TorchBackend
-from engine.training.pairs import GUARDS_BY_MODULE
+from engine.training.prompts import GUARDS_BY_MODULE
 from tests.helpers import ARTICLE, ROOT, SUMPROG, sumprog, wait_until
 
 PROGRAM = parse_program("[compression(<D1>)] [paraphrase(<D4>)] [fusion(<D1>, <D2>)]")
 
 
 @pytest.mark.parametrize("backend", ["ctranslate2", "torch"])
-@pytest.mark.parametrize("module_set", ["paper"])
-def test_each_module_does_what_its_name_says(module_set, backend):
-    executor = Executor(load_modules(load_module_set(module_set), Hardware(backend, "cpu")))
+def test_each_module_does_what_its_name_says(backend):
+    executor = Executor(load_modules(load_module_set("paper"), Hardware(backend, "cpu")))
     execute([(PROGRAM, ARTICLE.sentences)], executor)
     assert len(executor.store.steps) == 3
     for (module, inputs), candidates in executor.store.steps.items():

@@ -3,12 +3,12 @@ import subprocess
 
 import pytest
 import torch
-from engine.training.styles import style_of
 from safetensors.torch import load_file
 
 from engine import Document, load_module_set
 from engine.training.alignment import align
-from engine.training.pairs import compression_pair, pairs_from_documents, select_pairs
+from engine.training.pairs import Pair, pairs_from_documents, sentence_pair
+from engine.training.prompts import examples_by_module
 from study.demo.content import ARTICLES
 from tests.helpers import ARTICLE, ROOT, SUMPROG, sumprog, wait_until
 
@@ -25,28 +25,53 @@ def test_a_summary_sentence_aligns_to_one_two_or_no_sentences(target, expected):
     assert align(target, ARTICLE.sentences) == expected
 
 
-def test_pairs_are_sorted_into_modules_and_unsound_ones_are_dropped():
+def examples_of(*pairs):
+    found = examples_by_module(pairs, 100, random.Random(0))
+    return [example for examples in found.values() for example in examples]
+
+
+def test_highlights_are_sorted_into_modules_and_joined():
     highlights = (*ARTICLE.reference, "NEW: Losing customers is the fear of local shops")
-    found = list(pairs_from_documents([Document("x", ARTICLE.sentences, highlights)]))
-    assert [pair.module for pair in found] == ["fusion", "fusion", "compression", "paraphrase"]
-    assert found[-1].target == "Losing customers is the fear of local shops."
-    broken = compression_pair(
-        "Lee deserved his long, rich extension.", "Lee deserved his, extension."
-    )
-    assert set(select_pairs([*found, broken], 10, random.Random(0))) == set(found)
+    other = Document("y", ("It needs repairs.",), ())
+    found = list(pairs_from_documents([Document("x", ARTICLE.sentences, highlights), other]))
+    fear = "Losing customers is the fear of local shops"
+    assert {(pair.module, pair.target) for pair in found} == {
+        ("fusion", "The Tolby bridge closed after engineers found cracks."),
+        ("compression", "Repairs will take six months."),
+        ("paraphrase", f"{fear}."),
+        ("fusion", f"{fear}, and repairs will take six months."),
+    }
 
 
-def test_a_style_names_the_length_and_the_part_that_is_kept():
-    assert style_of(ARTICLE.sentences[3:], "Repairs will take six months.") == "short start"
-    assert (
-        style_of(ARTICLE.sentences[:2], "Engineers found cracks in Tolby.")
-        == "short reverse second"
-    )
+def test_a_tokenised_pair_becomes_plain_text():
+    pair = sentence_pair(["Lee 's dog won .", "It cost $ 5 ."], "Lee 's dog , at $ 5 , won .")
+    assert pair == Pair("fusion", ("Lee's dog won.", "It cost $5."), "Lee's dog, at $5, won.")
+
+
+@pytest.mark.parametrize(
+    ("sources", "target"),
+    [
+        (["Lee deserved his long, rich extension."], "Lee deserved his, extension."),
+        (["Lee deserved his long extension."], "Lee deserved Kim's extension."),
+        (["Lee won the race.", "Kim lost the match."], "Lee won the race."),
+    ],
+)
+def test_a_pair_that_would_teach_a_fault_is_dropped(sources, target):
+    assert examples_of(sentence_pair(sources, target)) == []
+
+
+def test_a_prompt_names_the_length_of_its_target_or_none():
+    sources = [f"Repairs on pier {n} will take six months and cost a lot." for n in range(20)]
+    short = [sentence_pair([text], "Repairs cost a lot.") for text in sources]
+    long = [sentence_pair([text], text.replace(" a lot", "")) for text in sources]
+    for pairs, style in ((short, "short"), (long, "long")):
+        prompts = {prompt.partition(":")[0] for prompt, _ in examples_of(*pairs)}
+        assert prompts == {"compression", f"compression {style}"}
 
 
 def test_training_that_is_killed_resumes_to_the_same_weights(tmp_path):
     def arguments(folder):
-        options = ["--only", "fusion", "--pairs", "30", "--batch-size", "1", "--device", "cpu"]
+        options = ["--only", "fusion", "--pairs", "15", "--batch-size", "1", "--device", "cpu"]
         return ["train", "modules", str(ARTICLES), "-o", str(tmp_path / folder), *options]
 
     killed = subprocess.Popen([*SUMPROG, *arguments("resumed")], cwd=ROOT)
