@@ -1,20 +1,27 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
+from db.repositories import catalog
 from db.repositories.corpora import as_document
-from db.tables.runs import DocumentRow, OutputRow
+from db.tables.runs import DocumentRow, OutputRow, RunRow
 from engine.corpus.document import Document
 from engine.metrics.rouge import METRICS, Scores, score_summary
+from engine.program.facets import facets_of
 from engine.program.serial import program_from_json, program_to_json
 from engine.program.tree import Program
+
+SEARCH_SYSTEM = "sp-search"
 
 
 @dataclass(frozen=True, slots=True)
 class Output:
-    """What a run holds for one document. `scores` is empty if the document has no reference."""
+    """What a run holds for one document. `scores` is empty if the document has no reference.
+
+    `target` has the sentence that each tree was searched for, and is empty for other systems.
+    """
 
     id: int
     document: Document
@@ -23,6 +30,7 @@ class Output:
     alternatives: tuple[Program, ...]
     scores: dict[str, float]
     seconds: float | None
+    target: tuple[str, ...] = ()
 
 
 def save_output(
@@ -45,17 +53,33 @@ def save_output(
     stored = [program_to_json(program) for program in programs]
     if scores is None and document.reference and not error:
         scores = score_summary(summary, document.reference)
-    session.add(
-        OutputRow(
-            summary=list(summary),
-            program=stored[0] if stored else None,
-            alternatives=stored[1:],
-            seconds=seconds,
-            error=error,
-            **place,
-            **(scores or {}),
-        )
+    target = _target(session, run_id, document) if programs else []
+    row = OutputRow(
+        summary=list(summary),
+        program=stored[0] if stored else None,
+        alternatives=stored[1:],
+        target=target if len(target) == len(summary) else [],
+        seconds=seconds,
+        error=error,
+        **place,
+        **(scores or {}),
     )
+    session.add(row)
+    if error is None:
+        session.flush()
+        program = programs[0] if programs else None
+        facets = facets_of(as_document(document), summary, program, row.target)
+        catalog.add(session, run_id, [catalog.Entry(row.id, document.id, scores or {}, facets)])
+
+
+def _target(session: Session, run_id: int, document: DocumentRow) -> list[str]:
+    run = session.get_one(RunRow, run_id)
+    if run.system != SEARCH_SYSTEM:
+        return []
+    if not (explained := run.settings.get("target")):
+        return list(document.reference)
+    query = select(OutputRow.summary).join(RunRow).where(RunRow.name == explained)
+    return session.scalar(query.where(OutputRow.document_id == document.id)) or []
 
 
 def outputs(session: Session, run_id: int) -> Iterator[Output]:
@@ -65,13 +89,23 @@ def outputs(session: Session, run_id: int) -> Iterator[Output]:
 
 
 def output_for(session: Session, run_id: int, key: str) -> Output | None:
-    query = _summaries().where(OutputRow.run_id == run_id, DocumentRow.key == key)
+    # Naming the corpus lets the look-up use the index of its keys.
+    corpus_id = select(RunRow.corpus_id).where(RunRow.id == run_id).scalar_subquery()
+    query = _summaries().where(
+        OutputRow.run_id == run_id, DocumentRow.corpus_id == corpus_id, DocumentRow.key == key
+    )
     rows = session.execute(query).first()
     return _as_output(*rows) if rows else None
 
 
 def output_by_id(session: Session, output_id: int) -> Output:
     return _as_output(*session.execute(_summaries().where(OutputRow.id == output_id)).one())
+
+
+def outputs_by_id(session: Session, output_ids: Sequence[int]) -> list[Output]:
+    rows = session.execute(_summaries().where(OutputRow.id.in_(output_ids)))
+    found = {row.id: _as_output(row, document) for row, document in rows}
+    return [found[output_id] for output_id in output_ids]
 
 
 def finished_documents(session: Session, run_id: int, among: Sequence[int]) -> set[int]:
@@ -82,8 +116,7 @@ def finished_documents(session: Session, run_id: int, among: Sequence[int]) -> s
 
 
 def count_summaries(session: Session, run_id: int) -> int:
-    query = select(func.count()).where(OutputRow.run_id == run_id, OutputRow.error.is_(None))
-    return session.scalar(query) or 0
+    return catalog.count_tagged(session, run_id, catalog.EVERY)
 
 
 def failures(session: Session, run_id: int) -> dict[str, str]:
@@ -118,4 +151,5 @@ def _as_output(row: OutputRow, document: DocumentRow) -> Output:
         tuple(map(program_from_json, row.alternatives)),
         {} if row.rouge1 is None else {metric: getattr(row, metric) for metric in METRICS},
         row.seconds,
+        tuple(row.target),
     )

@@ -72,7 +72,11 @@ class RunRow(Base):
 
 
 class OutputRow(Base):
-    """A run's summary of one document, or its error. Scores are null with no reference."""
+    """A run's summary of one document, or its error. Scores are null with no reference.
+
+    `target` holds the sentences that a searched program set out to explain. Triggers on this
+    table keep the text index, `output_text`: see `db.repositories.text_index`.
+    """
 
     __tablename__ = "outputs"
     __table_args__ = (UniqueConstraint("run_id", "document_id"),)
@@ -83,9 +87,84 @@ class OutputRow(Base):
     summary: Mapped[JsonList]
     program: Mapped[JsonList | None]
     alternatives: Mapped[JsonList]
+    target: Mapped[JsonList]
     error: Mapped[str | None]
     seconds: Mapped[float | None]
     rouge1: Mapped[float | None]
     rouge2: Mapped[float | None]
     rougeL: Mapped[float | None] = mapped_column("rouge_l")
     rougeLsum: Mapped[float | None] = mapped_column("rouge_lsum")
+
+
+def _output_key() -> Mapped[int]:
+    return mapped_column(ForeignKey("outputs.id", ondelete="CASCADE"), primary_key=True)
+
+
+class ListingRow(Base):
+    """What a summary is sorted by. Each order has an index, so a page reads only its own rows."""
+
+    __tablename__ = "listings"
+    __table_args__ = tuple(
+        Index(None, "run_id", order)
+        for order in (
+            *("document_id", "rouge1", "rouge2", "rouge_l", "rouge_lsum"),
+            *("words", "height", "steps", "flags", "unexplained", "support"),
+        )
+    )
+
+    output_id: Mapped[int] = _output_key()
+    run_id: Mapped[int]
+    document_id: Mapped[int]
+    rouge1: Mapped[float | None]
+    rouge2: Mapped[float | None]
+    rougeL: Mapped[float | None] = mapped_column("rouge_l")
+    rougeLsum: Mapped[float | None] = mapped_column("rouge_lsum")
+    words: Mapped[int]
+    reference_words: Mapped[int]
+    height: Mapped[int | None]
+    steps: Mapped[int | None]
+    flags: Mapped[int]
+    unexplained: Mapped[float | None]
+    support: Mapped[float | None]
+
+
+class TagRow(Base):
+    """What a summary is filtered by, such as `module:fusion`, and how often it applies."""
+
+    __tablename__ = "tags"
+    __table_args__ = (Index(None, "run_id", "tag", "output_id"), {"sqlite_with_rowid": False})
+
+    output_id: Mapped[int] = _output_key()
+    tag: Mapped[str] = mapped_column(primary_key=True)
+    run_id: Mapped[int]
+    uses: Mapped[int]
+
+
+class TallyRow(Base):
+    """A tag's totals in a run, kept as summaries are saved so that no page has to count."""
+
+    __tablename__ = "tallies"
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+    tag: Mapped[str] = mapped_column(primary_key=True)
+    documents: Mapped[int]
+    uses: Mapped[int]
+
+
+class AnnotationRow(Base):
+    __tablename__ = "annotations"
+
+    output_id: Mapped[int] = _output_key()
+    bookmarked: Mapped[bool]
+    note: Mapped[str]
+
+
+class EntailmentRow(Base):
+    """An NLI model's scores of the `steps`, or of the summary by its `document` or `reference`."""
+
+    __tablename__ = "entailments"
+
+    output_id: Mapped[int] = _output_key()
+    kind: Mapped[str] = mapped_column(primary_key=True)
+    signature: Mapped[str]
+    scores: Mapped[JsonList]

@@ -7,32 +7,43 @@ from transformers import AutoModelForSequenceClassification
 
 from engine.batching import batches_of
 from engine.errors import ModelError
+from engine.metrics.factuality import DEFAULT_MODEL
 from engine.modules.checkpoints import load_pretrained
-from engine.modules.devices import choose_device
+from engine.modules.devices import choose_device, mixed_precision
 
-DEFAULT_MODEL = "facebook/bart-large-mnli"
-PAIRS_PER_BATCH = 8
+PAIRS_PER_BATCH = {"cpu": 4, "mps": 16, "cuda": 32}
+MAX_TOKENS = 512
 
 
 class EntailmentModel:
     def __init__(self, name: str = DEFAULT_MODEL, device: str = "auto") -> None:
+        self.device = choose_device(device)
         model, self.tokenizer = load_pretrained(AutoModelForSequenceClassification, name)
-        self.model = model.to(choose_device(device)).eval()
         labels = {label.lower(): index for index, label in model.config.id2label.items()}
         if "entailment" not in labels:
             raise ModelError(f"{name} is not an NLI model: it has no 'entailment' label.")
         self.entailment = labels["entailment"]
+        # Weights are cast once, since autocast would cast them again for every batch.
+        with mixed_precision(self.device):
+            in_bf16 = torch.is_autocast_enabled(self.device)
+        self.model = model.to(self.device, torch.bfloat16 if in_bf16 else torch.float32).eval()
 
     def probabilities(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """Return the probability of entailment for each (premise, hypothesis)."""
-        scores: dict[tuple[str, str], float] = {}
-        by_length = sorted(set(pairs), key=lambda pair: (len(pair[0] + pair[1]), pair))
-        for batch in batches_of(by_length, PAIRS_PER_BATCH):
+        scores = {pair: 1.0 for pair in pairs if pair[0] == pair[1]}
+        by_length = sorted(set(pairs) - set(scores), key=lambda pair: (len("".join(pair)), pair))
+        for batch in batches_of(by_length, PAIRS_PER_BATCH[self.device]):
             premises, hypotheses = map(list, zip(*batch, strict=True))
             tensors = self.tokenizer(
-                premises, hypotheses, padding=True, split_special_tokens=True, return_tensors="pt"
+                premises,
+                hypotheses,
+                padding=True,
+                truncation=True,
+                max_length=MAX_TOKENS,
+                split_special_tokens=True,
+                return_tensors="pt",
             )
             with torch.inference_mode():
-                logits = self.model(**tensors.to(self.model.device)).logits
+                logits = self.model(**tensors.to(self.device)).logits.float()
             scores.update(zip(batch, logits.softmax(-1)[:, self.entailment].tolist(), strict=True))
         return [scores[pair] for pair in pairs]

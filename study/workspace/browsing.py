@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sqlalchemy.orm import Session
+
 from db.repositories import corpora, names, runs
 from db.repositories.runs import Output
 from db.tables.runs import CorpusRow, RunRow
@@ -30,26 +32,17 @@ def list_corpora(workspace: Workspace) -> dict[str, int]:
 
 def list_runs(workspace: Workspace) -> list[RunInfo]:
     with workspace.database.read() as session:
-        return [
-            RunInfo(
-                row.name,
-                row.corpus.name,
-                row.corpus.note,
-                row.system,
-                row.settings,
-                row.fingerprint,
-                runs.count_summaries(session, row.id),
-            )
-            for row in names.every(session, RunRow)
-        ]
+        return [_info(session, row) for row in names.every(session, RunRow)]
 
 
-def read_run(workspace: Workspace, run: str, containing: str = "") -> list[Output]:
-    """Return a run's outputs whose id, document or summaries contain the text, in any case."""
-    wanted = containing.strip().casefold()
+def run_info(workspace: Workspace, run: str) -> RunInfo:
     with workspace.database.read() as session:
-        outputs = runs.outputs(session, names.get(session, RunRow, run).id)
-        return [output for output in outputs if not wanted or wanted in _all_text(output)]
+        return _info(session, names.get(session, RunRow, run))
+
+
+def read_run(workspace: Workspace, run: str) -> list[Output]:
+    with workspace.database.read() as session:
+        return list(runs.outputs(session, names.get(session, RunRow, run).id))
 
 
 def read_output(workspace: Workspace, run: str, document_id: str) -> Output:
@@ -64,8 +57,8 @@ def read_output(workspace: Workspace, run: str, document_id: str) -> Output:
     )
 
 
-def _all_text(output: Output) -> str:
-    document = output.document
-    return " ".join(
-        [document.id, *document.sentences, *document.reference, *output.summary]
-    ).casefold()
+def _info(session: Session, row: RunRow) -> RunInfo:
+    corpus, summaries = row.corpus, runs.count_summaries(session, row.id)
+    return RunInfo(
+        row.name, corpus.name, corpus.note, row.system, row.settings, row.fingerprint, summaries
+    )

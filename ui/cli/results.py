@@ -1,42 +1,99 @@
 """Commands that score and draw runs."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
+from tqdm import tqdm
 
 import engine
-import study
 from engine.errors import SumprogError
-from engine.metrics.rouge import LABELS, METRICS
-from engine.metrics.tables import Table
+from engine.metrics.factuality import DEFAULT_MODEL
 from engine.wording import counted
-from study.workspace.browsing import read_output
+from study.workspace import evaluation
+from study.workspace.browsing import read_output, run_info
+from study.workspace.evaluation_tables import check_plot_format, evaluation_tables, length_plot
+from study.workspace.factuality import FactualityProgress, score_factuality
 from study.workspace.workspace import Workspace
-from ui.cli.common import AsJson, Db, note, output_file, print_json
+from ui.cli.common import AsJson, Db, Device, Limit, note, output_file, print_json
 
 app = typer.Typer()
 
 
 @app.command()
-def evaluate(runs: list[str], as_json: AsJson = False, db: Db = None) -> None:
-    """Score runs against their references, with ROUGE."""
+def evaluate(
+    runs: list[str],
+    against: Annotated[
+        str | None, typer.Option(metavar="RUN", help="Test each run's difference from this one.")
+    ] = None,
+    factuality: Annotated[
+        bool, typer.Option("--factuality", help="Score summaries and steps with an NLI model.")
+    ] = False,
+    source: Annotated[
+        Literal["document", "reference"], typer.Option(help="What must entail each summary.")
+    ] = "document",
+    nli_model: Annotated[str, typer.Option(help="A hub name or a folder.")] = DEFAULT_MODEL,
+    plot: Annotated[
+        Path | None, typer.Option(help="Plot the summaries' lengths to FILE.svg, .pdf or .png.")
+    ] = None,
+    latex: Annotated[bool, typer.Option("--latex", help="Print LaTeX tables.")] = False,
+    as_json: AsJson = False,
+    limit: Limit = None,
+    seed: Annotated[int, typer.Option(min=0, help="For the bootstrap.")] = evaluation.SEED,
+    device: Device = "auto",
+    db: Db = None,
+) -> None:
+    """Score runs: ROUGE and length, with intervals, paired tests and factuality."""
+    if latex and as_json:
+        raise SumprogError("Give --json or --latex, not both.")
+    if source != "document" and not factuality:
+        raise SumprogError("--source says what --factuality scores against. Add --factuality.")
+    if plot:
+        check_plot_format(plot.suffix[1:].lower())
     workspace = Workspace(db)
-    results = {run: study.evaluate(workspace, run) for run in runs}
+    runs = [run_info(workspace, run).name for run in dict.fromkeys(filter(None, [*runs, against]))]
+    for run in runs if factuality else []:
+        _score(workspace, run, ("steps", source), nli_model, limit, device)
+    scored_by = source if factuality else None
+    results = {
+        run: evaluation.evaluate(
+            workspace, run, against=against, factuality=scored_by, limit=limit, seed=seed
+        )
+        for run in runs
+    }
     for run, result in results.items():
         if result["failed"]:
             failed = counted(result["failed"], "document")
             note(f"'{run}' failed on {failed}, left out of its scores.")
+    if len({result["documents"] for result in results.values()}) > 1:
+        note("The runs cover different documents. --against compares those that two runs share.")
+    if plot:
+        lengths = evaluation.summary_lengths(workspace, runs, limit)
+        with output_file(plot) as path:
+            path.write_bytes(length_plot(*lengths, plot.suffix[1:].lower()))
     if as_json:
         print_json(results)
         return
-    rows = [
-        [run, *(f"{result[metric]:.2f}" for metric in METRICS), str(result["documents"])]
-        for run, result in results.items()
-    ]
-    print(Table(["Run", *LABELS.values(), "Documents"], rows).text(), end="\n\n")
+    comment = "% " if latex else ""
+    for title, table in evaluation_tables(results):
+        print(f"{comment}{title}\n{table.latex() if latex else table.text()}\n")
     for run, result in results.items():
-        print(f"{run}: {result['signature']}")
+        print(f"{comment}{run}: {result['signature']}")
+
+
+def _score(
+    workspace: Workspace, run: str, kinds: Sequence[str], model: str, limit: int | None, device: str
+) -> None:
+    with tqdm(desc=run, unit="document", disable=None, leave=False) as bar:
+
+        def show(progress: FactualityProgress) -> None:
+            bar.total = progress.total
+            bar.update(progress.done - bar.n)
+
+        score_factuality(
+            workspace, run, kinds, model=model, limit=limit, device=device, on_progress=show
+        )
 
 
 @app.command()

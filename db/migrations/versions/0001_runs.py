@@ -1,10 +1,63 @@
 """Corpora, module sets and runs."""
 
+from typing import Any
+
 import sqlalchemy as sa
 from alembic import op
 
 revision = "0001"
 down_revision = None
+
+_SQLITE_TEXT = """
+    'inrun' || {row}.run_id || ' ' || (
+        SELECT group_concat(value, ' ') FROM (
+            SELECT key AS value FROM documents WHERE id = {row}.document_id
+            UNION ALL SELECT value FROM documents, json_each(sentences)
+                WHERE documents.id = {row}.document_id
+            UNION ALL SELECT value FROM documents, json_each(reference)
+                WHERE documents.id = {row}.document_id
+            UNION ALL SELECT value FROM json_each({row}.summary)
+            UNION ALL SELECT value FROM json_each({row}.target)
+        )
+    )"""
+_TEXT_INDEX = {
+    # The index keeps no copy of the text, so deleting a row has to name its text again.
+    "sqlite": [
+        """CREATE VIRTUAL TABLE output_text
+        USING fts5(words, content='', columnsize=0, tokenize='porter unicode61')""",
+        f"""CREATE TRIGGER output_text_add AFTER INSERT ON outputs WHEN new.error IS NULL BEGIN
+            INSERT INTO output_text (rowid, words)
+            VALUES (new.id, {_SQLITE_TEXT.format(row="new")});
+        END""",
+        f"""CREATE TRIGGER output_text_remove BEFORE DELETE ON outputs WHEN old.error IS NULL BEGIN
+            INSERT INTO output_text (output_text, rowid, words)
+            VALUES ('delete', old.id, {_SQLITE_TEXT.format(row="old")});
+        END""",
+    ],
+    # The built-in English configuration would drop words such as "not".
+    "postgresql": [
+        "CREATE TEXT SEARCH DICTIONARY output_stems (TEMPLATE = snowball, LANGUAGE = english)",
+        "CREATE TEXT SEARCH CONFIGURATION output_words (COPY = simple)",
+        """ALTER TEXT SEARCH CONFIGURATION output_words
+        ALTER MAPPING FOR asciiword, word WITH output_stems""",
+        """CREATE TABLE output_text (
+            rowid integer PRIMARY KEY REFERENCES outputs ON DELETE CASCADE, words tsvector NOT NULL
+        )""",
+        "CREATE INDEX output_text_words ON output_text USING gin (words)",
+        """CREATE FUNCTION output_text_add() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            INSERT INTO output_text SELECT new.id, to_tsvector('output_words', regexp_replace(
+                'inrun' || new.run_id || ' ' || key || ' ' || (
+                    SELECT string_agg(sentence, ' ')
+                    FROM unnest(ARRAY[sentences, reference, new.summary, new.target]) AS part,
+                        json_array_elements_text(part) AS sentence
+                ), '[[:punct:]]', ' ', 'g'
+            )) FROM documents WHERE id = new.document_id;
+            RETURN NULL;
+        END $$""",
+        """CREATE TRIGGER output_text_add AFTER INSERT ON outputs
+        FOR EACH ROW WHEN (new.error IS NULL) EXECUTE FUNCTION output_text_add()""",
+    ],
+}
 
 
 def upgrade() -> None:
@@ -80,6 +133,7 @@ def upgrade() -> None:
         sa.Column("summary", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("program", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("alternatives", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("target", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("error", sa.String(), nullable=True),
         sa.Column("seconds", sa.Double(), nullable=True),
         sa.Column("rouge1", sa.Double(), nullable=True),
@@ -94,3 +148,65 @@ def upgrade() -> None:
         sa.UniqueConstraint("run_id", "document_id", name=op.f("uq_outputs_run_id_document_id")),
     )
     op.create_index(op.f("ix_outputs_document_id"), "outputs", ["document_id"], unique=False)
+    _create_catalog()
+    for statement in _TEXT_INDEX[op.get_bind().dialect.name]:
+        op.get_bind().exec_driver_sql(statement)
+
+
+def _create_catalog() -> None:
+    scores = ("rouge1", "rouge2", "rouge_l", "rouge_lsum", "unexplained", "support")
+    _create_table_of_outputs(
+        "listings",
+        *(
+            sa.Column(name, sa.Integer(), nullable=False)
+            for name in ("run_id", "document_id", "words", "reference_words", "flags")
+        ),
+        *(sa.Column(name, sa.Integer(), nullable=True) for name in ("height", "steps")),
+        *(sa.Column(name, sa.Double(), nullable=True) for name in scores),
+    )
+    for order in ("document_id", *scores, "words", "height", "steps", "flags"):
+        op.create_index(op.f(f"ix_listings_run_id_{order}"), "listings", ["run_id", order])
+    _create_table_of_outputs(
+        "tags",
+        sa.Column("tag", sa.String(), nullable=False),
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("uses", sa.Integer(), nullable=False),
+        key="tag",
+    )
+    op.create_index(op.f("ix_tags_run_id_tag_output_id"), "tags", ["run_id", "tag", "output_id"])
+    op.create_table(
+        "tallies",
+        sa.Column("run_id", sa.Integer(), nullable=False),
+        sa.Column("tag", sa.String(), nullable=False),
+        sa.Column("documents", sa.Integer(), nullable=False),
+        sa.Column("uses", sa.Integer(), nullable=False),
+        sa.ForeignKeyConstraint(
+            ["run_id"], ["runs.id"], name=op.f("fk_tallies_run_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("run_id", "tag", name=op.f("pk_tallies")),
+    )
+    _create_table_of_outputs(
+        "annotations",
+        sa.Column("bookmarked", sa.Boolean(), nullable=False),
+        sa.Column("note", sa.String(), nullable=False),
+    )
+    _create_table_of_outputs(
+        "entailments",
+        sa.Column("kind", sa.String(), nullable=False),
+        sa.Column("signature", sa.String(), nullable=False),
+        sa.Column("scores", sa.JSON(none_as_null=True), nullable=False),
+        key="kind",
+    )
+
+
+def _create_table_of_outputs(name: str, *columns: sa.Column[Any], key: str | None = None) -> None:
+    op.create_table(
+        name,
+        sa.Column("output_id", sa.Integer(), nullable=False),
+        *columns,
+        sa.ForeignKeyConstraint(
+            ["output_id"], ["outputs.id"], name=op.f(f"fk_{name}_output_id"), ondelete="CASCADE"
+        ),
+        sa.PrimaryKeyConstraint("output_id", *([key] if key else []), name=op.f(f"pk_{name}")),
+        sqlite_with_rowid=name != "tags",
+    )

@@ -1,11 +1,8 @@
 from xml.etree import ElementTree
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from engine import Leaf, Program, Step, draw, parse_program
-from engine.program.differences import step_difference
 
 SVG = "{http://www.w3.org/2000/svg}"
 
@@ -34,18 +31,3 @@ def test_awkward_and_equal_texts_are_drawn_whole_as_separate_nodes(text):
 @pytest.mark.parametrize(("file_format", "start"), [("pdf", b"%PDF"), ("png", b"\x89PNG")])
 def test_other_formats(file_format, start):
     assert draw(parse_program("[<D1>]"), ["One.\x00"], file_format).startswith(start)
-
-
-def test_a_difference_marks_kept_dropped_and_introduced_words():
-    (first, second), output = step_difference(["Go 🚀 old rocket.", "It flew."], "The rocket flew.")
-    assert [text for text, change in first if change == "dropped"] == ["Go 🚀 old"]
-    assert [text for text, change in second if change == "dropped"] == ["It"]
-    assert output == [("The", "introduced"), (" rocket flew.", "kept")]
-
-
-@given(
-    st.lists(st.text("ab c.", max_size=12), min_size=1, max_size=2), st.text("ab c.", max_size=12)
-)
-def test_a_difference_loses_no_character(inputs, output):
-    before, after = step_difference(inputs, output)
-    assert ["".join(span.text for span in spans) for spans in [*before, after]] == [*inputs, output]

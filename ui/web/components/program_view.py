@@ -8,14 +8,13 @@ from html import escape
 import streamlit as st
 
 from engine.modules.guards import describe_flaw
-from engine.program.differences import Span, step_difference
+from engine.program.differences import WORD, origins
 from engine.program.drawing import draw_nodes
 from engine.program.graph import GraphNode, program_graph
 from engine.program.tree import Program, leaves
 from ui.web.components.assets import asset
 
 _SIZE_IN_POINTS = re.compile(r'<svg width="(\d+)pt" height="(\d+)pt"')
-_ELEMENTS = {"kept": "span", "dropped": "del", "introduced": "ins"}
 
 
 @lru_cache(maxsize=256)
@@ -77,16 +76,22 @@ def show_steps(program: Program, sentences: Sequence[str], key: str) -> None:
 
 
 def _step_card(node: GraphNode, inputs: Sequence[GraphNode]) -> str:
-    before, after = step_difference([one.text or "" for one in inputs], node.text or "")
-    marked = zip([*inputs, node], [*before, after], strict=True)
-    rows = [_row(one.name, one.kind, _spans(spans)) for one, spans in marked]
+    found = origins([one.text or "" for one in inputs], node.text or "")
+    rows = [
+        _row(one.name, one.kind, _marked(one, "del", {o.word for o in found if o and o.text == at}))
+        for at, one in enumerate(inputs)
+    ]
+    kept = {at for at, origin in enumerate(found) if origin}
+    rows.append(_row(node.name, node.kind, _marked(node, "ins", kept)))
     if node.flaw:
         rows.append(f'<div class="sentence flaw">! {escape(describe_flaw(node.flaw))}</div>')
     return _card(f"{node.module} → {node.name}", rows, "step")
 
 
-def _spans(spans: Sequence[Span]) -> str:
-    return "".join(f"<{_ELEMENTS[how]}>{escape(text)}</{_ELEMENTS[how]}>" for text, how in spans)
+def _marked(node: GraphNode, element: str, kept: Collection[int]) -> str:
+    gaps, words = WORD.split(node.text or ""), WORD.findall(node.text or "")
+    marked = (one if at in kept else f"<{element}>{one}</{element}>" for at, one in enumerate(words))
+    return "".join(escape(gap) + word for gap, word in zip(gaps, [*marked, ""], strict=True))
 
 
 def _card(title: str, rows: Sequence[str], look: str = "") -> str:

@@ -1,0 +1,180 @@
+"""Filters, sorts and pages a run in time that depends on the page, not on the size of the run.
+
+Matches are collected from whichever filter has the fewest, and only up to a limit. If that is all
+of them, they are sorted. If not, they are dense enough to be met soon along the order's index.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Select, exists, func, select
+from sqlalchemy.orm import Session, aliased
+
+from db.repositories import catalog, text_index
+from db.repositories.text_index import OUTPUT_TEXT
+from db.tables.runs import ListingRow, TagRow
+
+COUNTED_UP_TO = 1_000
+# Asking the text index about one row costs about as much as reading this many of its matches.
+_TEXT_PROBE_COST = 20
+
+
+class Range(NamedTuple):
+    """From `low`, up to but not including `high`."""
+
+    measure: str
+    low: float | None = None
+    high: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Selection:
+    """A summary must pass every filter. With no `order`, summaries come in the order of import."""
+
+    text: str = ""
+    tags: tuple[str, ...] = ()
+    ranges: tuple[Range, ...] = ()
+    order: str | None = None
+    descending: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """If not `exact`, there are more matches than `count`."""
+
+    listings: list[ListingRow]
+    count: int
+    exact: bool
+    has_more: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Filter:
+    """One filter in two forms: all the ids that pass, and a test of one id."""
+
+    ids: Select[int]
+    test: Any
+    size: int | None = None
+    is_text: bool = False
+
+
+def find(session: Session, run_id: int, selection: Selection, start: int, size: int) -> Found:
+    filters = list(_filters(session, run_id, selection))
+    if len(filters) == len(selection.tags) <= 1:
+        known = catalog.count_tagged(session, run_id, next(iter(selection.tags), catalog.EVERY))
+    else:
+        known = None
+    ids = _first_matches(session, filters) if filters else None
+    if ids is not None and len(ids) <= COUNTED_UP_TO:
+        known, query = len(ids), select(ListingRow.output_id).where(ListingRow.output_id.in_(ids))
+    else:
+        query = _along_the_order(session, run_id, selection, filters)
+    page = list(session.scalars(_ordered(query, selection).offset(start).limit(size + 1)))
+    rows = session.scalars(select(ListingRow).where(ListingRow.output_id.in_(page[:size])))
+    listings = sorted(rows, key=lambda row: page.index(row.output_id))
+    count = max(COUNTED_UP_TO, start + len(listings)) if known is None else known
+    is_last = len(page) <= size and bool(page)
+    if known is None and is_last:
+        return Found(listings, start + len(listings), True, False)
+    return Found(listings, count, known is not None, len(page) > size)
+
+
+def all_matches(session: Session, run_id: int, selection: Selection) -> list[int]:
+    query = select(ListingRow.output_id).where(ListingRow.run_id == run_id)
+    for one in _filters(session, run_id, selection):
+        query = query.where(ListingRow.output_id.in_(one.ids))
+    return list(session.scalars(_ordered(query, selection)))
+
+
+def histogram(session: Session, run_id: int, measure: str, edges: list[int]) -> list[int]:
+    """Count the summaries from each edge up to the next."""
+    value = getattr(ListingRow, measure)
+    counts = (
+        select(func.count()).where(ListingRow.run_id == run_id, value >= low, value < high)
+        for low, high in pairwise(edges)
+    )
+    return list(session.execute(select(*(one.scalar_subquery() for one in counts))).one())
+
+
+def mean_and_maximum(session: Session, run_id: int, measure: str) -> tuple[float, float] | None:
+    value = getattr(ListingRow, measure)
+    query = select(func.avg(value), func.max(value)).where(ListingRow.run_id == run_id)
+    mean, maximum = session.execute(query).one()
+    return None if mean is None else (float(mean), float(maximum))
+
+
+def _filters(session: Session, run_id: int, selection: Selection) -> Iterator[_Filter]:
+    for tag in selection.tags:
+        tagged = aliased(TagRow)
+        yield _Filter(
+            select(tagged.output_id).where(tagged.run_id == run_id, tagged.tag == tag),
+            lambda id_, tag=tag: exists().where(TagRow.output_id == id_, TagRow.tag == tag),
+            catalog.count_tagged(session, run_id, tag),
+        )
+    for one in selection.ranges:
+        listed, tested = aliased(ListingRow), aliased(ListingRow)
+        yield _Filter(
+            select(listed.output_id).where(listed.run_id == run_id, *_within(listed, one)),
+            lambda id_, row=tested, one=one: exists().where(
+                row.output_id == id_, *_within(row, one)
+            ),
+        )
+    if text_index.terms_of(selection.text):
+        rowid = OUTPUT_TEXT.c.rowid
+        yield _Filter(
+            select(rowid).where(text_index.matches(session, selection.text, run_id)),
+            lambda id_: exists().where(rowid == id_, text_index.matches(session, selection.text)),
+            is_text=True,
+        )
+
+
+def _within(row: Any, bounds: Range) -> list[ColumnElement[bool]]:
+    value = getattr(row, bounds.measure)
+    low = [value.is_not(None) if bounds.low is None else value >= bounds.low]
+    return low if bounds.high is None else [*low, value < bounds.high]
+
+
+def _size(session: Session, one: _Filter, limit: int) -> int:
+    if one.size is not None:
+        return min(one.size, limit)
+    return session.scalar(select(func.count()).select_from(one.ids.limit(limit).subquery())) or 0
+
+
+def _first_matches(session: Session, filters: list[_Filter]) -> list[int]:
+    def cost(one: _Filter) -> tuple[float, int]:
+        size = _size(session, one, _TEXT_PROBE_COST * COUNTED_UP_TO // 2)
+        return size / (_TEXT_PROBE_COST if one.is_text else 1), one.size or 0
+
+    source, *others = sorted(filters, key=cost) if len(filters) > 1 else filters
+    query = source.ids.where(*_tests(others, source.ids.selected_columns[0]))
+    return list(session.scalars(query.limit(COUNTED_UP_TO + 1)))
+
+
+def _tests(filters: list[_Filter], output_id: Any) -> list[ColumnElement[bool]]:
+    return [one.test(output_id) for one in sorted(filters, key=lambda one: one.is_text)]
+
+
+def _along_the_order(
+    session: Session, run_id: int, selection: Selection, filters: list[_Filter]
+) -> Select[int]:
+    query = select(ListingRow.output_id).where(ListingRow.run_id == run_id)
+    for bounds in selection.ranges:
+        if bounds.measure == selection.order:
+            query = query.where(*_within(ListingRow, bounds))
+    limit, tested = 5 * COUNTED_UP_TO, []
+    for one in filters:
+        if one.is_text and _size(session, one, limit) < limit:
+            # Adding zero stops the planner from leaving the order's index for this list.
+            query = query.where((ListingRow.output_id + 0).in_(one.ids))
+        else:
+            tested.append(one)
+    return query.where(*_tests(tested, ListingRow.output_id))
+
+
+def _ordered(query: Select[int], selection: Selection) -> Select[int]:
+    value = getattr(ListingRow, selection.order or "document_id")
+    if selection.descending:
+        return query.order_by(value.desc().nulls_last(), ListingRow.output_id.desc())
+    return query.order_by(value.asc().nulls_last(), ListingRow.output_id)

@@ -1,0 +1,22 @@
+"""Builds runs by hand, so that tests need no model."""
+
+from db.repositories import corpora, names, runs
+from db.tables.runs import CorpusRow, RunRow
+from engine import Program
+
+
+def add_run(workspace, name, made, corpus="corpus", system="by-hand", **settings):
+    """`made` maps each document to its program, or to the sentences of a bare summary."""
+    with workspace.database.write() as session:
+        row = names.find(session, CorpusRow, corpus) or names.add(session, CorpusRow(name=corpus))
+        keys = [document.id for document in made]
+        known = corpora.documents_by_key(session, row.id, keys)
+        corpora.add_documents(session, row.id, [one for one in made if one.id not in known])
+        stored = corpora.documents_by_key(session, row.id, keys)
+        run = RunRow(name=name, corpus_id=row.id, system=system, settings=settings)
+        names.add(session, run)
+        for document, one in made.items():
+            programs = [one] if isinstance(one, Program) else []
+            summary = one.summary(document.sentences) if programs else one
+            runs.save_output(session, run.id, stored[document.id], summary, programs)
+        return run.id
