@@ -39,7 +39,9 @@ def check_steps(nodes: Sequence[GraphNode], entails: Entails) -> list[Verdict]:
     texts = {node.name: node.text or "" for node in nodes}
 
     def judge(claims: Sequence[tuple[Sequence[str], str]]) -> list[float]:
-        return entails([(premise([texts[n] for n in given]), texts[made]) for given, made in claims])
+        return entails(
+            [(premise([texts[n] for n in given]), texts[made]) for given, made in claims]
+        )
 
     steps = [node for node in nodes if node.module]
     scores = judge([(step.inputs, step.name) for step in steps])

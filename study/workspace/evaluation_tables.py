@@ -22,8 +22,7 @@ def evaluation_tables(results: Results) -> Iterator[tuple[str, Table]]:
     metrics = [name for name in _LABELS if any(name in one for one in results.values())]
     header = ["Run", *(_LABELS[name] for name in metrics)]
     rows = [
-        [run, *(_number(one.get(name)) for name in metrics)]
-        + [_number(one["length"], ".1f"), _number(one["length_correlation"]), str(one["documents"])]
+        [run, *(_number(one.get(name)) for name in metrics), *_sizes(one)]
         for run, one in results.items()
     ]
     yield "Means", Table([*header, "Words", "Length r", "Documents"], rows)
@@ -46,7 +45,9 @@ def evaluation_tables(results: Results) -> Iterator[tuple[str, Table]]:
 
 def check_plot_format(file_format: str) -> None:
     if file_format not in PLOT_FORMATS:
-        raise SumprogError(f"Cannot plot as '{file_format}'. Use one of: {', '.join(PLOT_FORMATS)}.")
+        raise SumprogError(
+            f"Cannot plot as '{file_format}'. Use one of: {', '.join(PLOT_FORMATS)}."
+        )
 
 
 def length_plot(
@@ -81,6 +82,10 @@ def length_plot(
     drawn = io.BytesIO()
     figure.savefig(drawn, format=file_format, dpi=160)
     return drawn.getvalue()
+
+
+def _sizes(one: Mapping[str, Any]) -> list[str]:
+    return [f"{one['length']:.1f}", _number(one["length_correlation"]), str(one["documents"])]
 
 
 def _number(value: float | None, style: str = ".2f") -> str:

@@ -10,7 +10,9 @@ from tests.helpers import sumprog
 from tests.study.workspace.runs import add_run
 
 WORDS = ["alpha", "beta", "gamma", "delta", "zeta", "eta", "theta", "iota", "kappa", "mu"]
-DOCUMENTS = [Document(f"d{n}", ("Text.",), (" ".join(WORDS[: 4 + n % 6]) + " .",)) for n in range(12)]
+DOCUMENTS = [
+    Document(f"d{n}", ("Text.",), (" ".join(WORDS[: 4 + n % 6]) + " .",)) for n in range(12)
+]
 KEPT = [2 + n % 3 for n in range(12)]
 ODD_NAME = "_50% $x^$"
 

@@ -90,7 +90,9 @@ def _step_card(node: GraphNode, inputs: Sequence[GraphNode]) -> str:
 
 def _marked(node: GraphNode, element: str, kept: Collection[int]) -> str:
     gaps, words = WORD.split(node.text or ""), WORD.findall(node.text or "")
-    marked = (one if at in kept else f"<{element}>{one}</{element}>" for at, one in enumerate(words))
+    marked = (
+        one if at in kept else f"<{element}>{one}</{element}>" for at, one in enumerate(words)
+    )
     return "".join(escape(gap) + word for gap, word in zip(gaps, [*marked, ""], strict=True))
 
 

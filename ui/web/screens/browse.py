@@ -28,7 +28,11 @@ def render() -> None:
         wanted = st.text_input(
             "Filter", placeholder="Filter by any word", label_visibility="collapsed"
         )
-        outputs = [one for one in read_run(workspace, run.name) if wanted.casefold() in repr(one).casefold()]
+        outputs = [
+            one
+            for one in read_run(workspace, run.name)
+            if wanted.casefold() in repr(one).casefold()
+        ]
         chosen = _choose_output(outputs, f"{run.name}:{wanted}") if outputs else None
         show_text(f"{len(outputs)} of {run.summaries} documents. {run.corpus_note}", "caption")
     with detail:
