@@ -31,12 +31,23 @@ def every(session: Session, table: type[Named]) -> list[Named]:
     return list(session.scalars(select(table).order_by(table.id)))
 
 
+def check(table: type[Named], name: str) -> None:
+    if not name.strip() or len(name) > MAX_NAME_CHARACTERS or not name.isprintable():
+        raise SumprogError(
+            f"A {_NOUNS[table]} needs a name of 1 to {MAX_NAME_CHARACTERS} characters."
+        )
+
+
+def check_free(session: Session, table: type[Named], name: str) -> None:
+    check(table, name)
+    if find(session, table, name):
+        raise SumprogError(
+            f"There is already a {_NOUNS[table]} named '{name}'. Choose another name."
+        )
+
+
 def add(session: Session, row: Named) -> Named:
-    noun = _NOUNS[type(row)]
-    if not row.name.strip() or len(row.name) > MAX_NAME_CHARACTERS or not row.name.isprintable():
-        raise SumprogError(f"A {noun} needs a name of 1 to {MAX_NAME_CHARACTERS} characters.")
-    if find(session, type(row), row.name):
-        raise SumprogError(f"There is already a {noun} named '{row.name}'. Choose another name.")
+    check_free(session, type(row), row.name)
     session.add(row)
     session.flush()
     return row

@@ -1,18 +1,25 @@
 """Sentence splitting, with no model to download."""
 
+import re
+import unicodedata
 from itertools import pairwise
 
 import sentencex
 
 _QUOTES = '"“”'
 _QUOTES_AS_SPACES = str.maketrans(_QUOTES, " " * len(_QUOTES))
+# A terminal's colour codes, control characters other than spacing, and stray byte-order marks.
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\ufeff\u200b]")
+
+
+def tidied(text: str) -> str:
+    """Return the text as it reads: single spaces, composed accents and nothing invisible."""
+    return " ".join(unicodedata.normalize("NFC", _INVISIBLE.sub("", text)).split())
 
 
 def split_sentences(text: str) -> tuple[str, ...]:
     """Split text into sentences. A line break always ends one."""
-    return tuple(
-        sentence for line in text.splitlines() for sentence in _split_line(" ".join(line.split()))
-    )
+    return tuple(sentence for line in text.splitlines() for sentence in _split_line(tidied(line)))
 
 
 def _split_line(line: str) -> list[str]:
@@ -21,7 +28,8 @@ def _split_line(line: str) -> list[str]:
     cuts = [0]
     for boundary in sentencex.get_sentence_boundaries("en", masked)[1:]:
         start = boundary["start_index"]
-        start += len(masked[start:]) - len(masked[start:].lstrip())
+        while masked[start : start + 1] == " ":
+            start += 1
         continues_quotation = masked[start : start + 1].islower() and line[start - 2] in _QUOTES
         if start < len(line) and not continues_quotation:
             cuts.append(_before_opening_quote(line, start))
@@ -30,5 +38,7 @@ def _split_line(line: str) -> list[str]:
 
 
 def _before_opening_quote(line: str, start: int) -> int:
-    opening = len(line[:start].rstrip(_QUOTES))
+    opening = start
+    while opening and line[opening - 1] in _QUOTES:
+        opening -= 1
     return opening if line[opening - 1 : opening] == " " else start

@@ -1,6 +1,5 @@
 """Corpora and runs as records, and records as JSON Lines or CSV."""
 
-import csv
 import json
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -13,13 +12,13 @@ from engine.metrics.rouge import METRICS
 from engine.program.notation import format_program
 from engine.program.serial import steps_to_json
 from engine.program.tree import Program
+from engine.spreadsheets import write_csv
 from study.workspace.workspace import Workspace
 
 Record = dict[str, Any]
 
 FORMATS = ("jsonl", "csv")
 DOCUMENTS_PER_READ = 500
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
 def export_corpus(workspace: Workspace, corpus: str) -> Iterator[Record]:
@@ -59,14 +58,5 @@ def write_records(records: Iterable[Record], file: TextIO, file_format: str = "j
     if file_format == "jsonl":
         file.writelines(json.dumps(record, ensure_ascii=False) + "\n" for record in remaining)
     elif first := next(remaining, None):
-        writer = csv.writer(file)
-        writer.writerow(first)
-        writer.writerows(map(_cell, record.values()) for record in chain([first], remaining))
-
-
-def _cell(value: Any) -> Any:
-    """Put sentences one on a line, other lists in JSON, and an apostrophe before a formula."""
-    if isinstance(value, list):
-        is_text = all(isinstance(one, str) for one in value)
-        value = "\n".join(value) if is_text else json.dumps(value, ensure_ascii=False)
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+        rows = ([record.get(name) for name in first] for record in chain([first], remaining))
+        write_csv(chain([list(first)], rows), file)

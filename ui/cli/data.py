@@ -1,12 +1,17 @@
 """Commands that bring data in and out."""
 
 import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated, Literal
 
 import typer
+from tqdm import tqdm
 
 import study
+from engine.corpus.readers import READERS
+from engine.errors import SumprogError
 from engine.wording import counted
 from study.workspace.browsing import list_corpora, list_runs
 from study.workspace.exporting import write_records
@@ -18,40 +23,88 @@ app = typer.Typer()
 
 EXPORTS = {"corpus": study.export_corpus, "run": study.export_run, "study": study.export_study}
 
+IdColumn = Annotated[str | None, typer.Option(help="The ids' column.")]
+Sheet = Annotated[str | None, typer.Option(help="The sheet, if a workbook has several tables.")]
+
 
 @app.command("import")
 def import_corpus(
-    paths: Annotated[list[Path], typer.Argument(help="JSON Lines, CSV or TSV, gzipped or not.")],
+    paths: Annotated[
+        list[Path], typer.Argument(help=f"Folders, or files that end in {', '.join(READERS)}.")
+    ],
     corpus: Annotated[str, typer.Option(help="The corpus to create or add to.")],
     limit: Limit = None,
     document_column: Annotated[str | None, typer.Option(help="The documents' column.")] = None,
-    summary_column: Annotated[str | None, typer.Option(help="The references' column.")] = None,
+    summary_column: Annotated[
+        str | None, typer.Option(help="The references' column, or '' for none.")
+    ] = None,
+    id_column: IdColumn = None,
+    system_column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN[=RUN]",
+            help="A system's summaries, to import as the run CORPUS-COLUMN. May be repeated.",
+        ),
+    ] = None,
+    sheet: Sheet = None,
     encoding: Encoding = None,
     db: Db = None,
 ) -> None:
-    """Import documents, with or without reference summaries."""
-    report = study.import_corpus(
-        Workspace(db),
-        paths,
-        corpus,
-        limit=limit,
-        document_column=document_column,
-        summary_column=summary_column,
-        encoding=encoding,
-    )
+    """Import documents, with or without reference summaries and systems' summaries."""
+    given = [one.partition("=") for one in system_column or ()]
+    systems = {run or f"{corpus}-{column}": column for column, _, run in given}
+    if len(systems) < len(given):
+        raise SumprogError("Each --system-column needs a run of its own.")
+    with _reading() as on_progress:
+        report = study.import_corpus(
+            Workspace(db),
+            paths,
+            corpus,
+            limit=limit,
+            document_column=document_column,
+            summary_column=summary_column,
+            id_column=id_column,
+            systems=systems,
+            sheet=sheet,
+            encoding=encoding,
+            on_progress=on_progress,
+        )
     _show(report, f"{counted(report.added, 'document')} into the corpus '{corpus}'")
+    for run, count in report.runs.items():
+        print(f"Imported {counted(count, 'summary', 'summaries')} into the run '{run}'.")
 
 
 @app.command("import-run")
 def import_run(
-    path: Annotated[Path, typer.Argument(help="Rows with an id, and a summary or a program.")],
+    path: Annotated[Path, typer.Argument(help="A file or folder of summaries or programs.")],
     corpus: Annotated[str, typer.Option(help="The corpus that was summarised.")],
     run: Annotated[str, typer.Option(help="A name for the run.")],
+    limit: Limit = None,
+    summary_column: Annotated[str | None, typer.Option(help="The summaries' column.")] = None,
+    id_column: IdColumn = None,
+    in_order: Annotated[
+        bool,
+        typer.Option("--in-order", help="Match rows, or lines of text, to documents by position."),
+    ] = False,
+    sheet: Sheet = None,
     encoding: Encoding = None,
     db: Db = None,
 ) -> None:
     """Import programs or plain summaries that were made elsewhere."""
-    report = study.import_run(Workspace(db), path, corpus, run, encoding=encoding)
+    with _reading() as on_progress:
+        report = study.import_run(
+            Workspace(db),
+            path,
+            corpus,
+            run,
+            limit=limit,
+            summary_column=summary_column,
+            id_column=id_column,
+            in_order=in_order,
+            sheet=sheet,
+            encoding=encoding,
+            on_progress=on_progress,
+        )
     _show(report, f"{counted(report.added, 'summary', 'summaries')} into the run '{run}'")
 
 
@@ -89,8 +142,14 @@ def export(
         write_records(records, file, chosen)
 
 
+@contextmanager
+def _reading() -> Iterator[Callable[[int], object]]:
+    with tqdm(desc="Reading", unit=" rows", delay=2, leave=False, disable=None) as bar:
+        yield lambda count: bar.update(count - bar.n)
+
+
 def _show(report: ImportReport, what: str) -> None:
-    for place in report.skipped:
-        note(f"Skipped {place}: it has no text.")
-    already = f" Already there: {report.already_there}." if report.already_there else ""
+    for warning in report.warnings():
+        note(warning)
+    already = f" Already there: {report.already_there:,}." if report.already_there else ""
     print(f"Imported {what}.{already}")

@@ -1,29 +1,104 @@
-"""Chooses a reader by the file's name."""
+"""Finds the files to read, and chooses each one's reader by its name."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from engine.corpus.document import Document
+from engine.corpus.readers import plain_text
 from engine.corpus.readers.authors import is_authors_file, read_authors_file
-from engine.corpus.readers.delimited import read_delimited
-from engine.corpus.readers.json_lines import read_json_lines
-from engine.corpus.readers.rows import ReadOptions, Row, document_from
+from engine.corpus.readers.delimited import find_separator, read_delimited
+from engine.corpus.readers.json_records import read_json
+from engine.corpus.readers.parquet import read_parquet
+from engine.corpus.readers.rows import Row, document_from
+from engine.corpus.readers.source import ReadOptions, Source
+from engine.corpus.readers.workbooks import read_workbook
 from engine.errors import SumprogError
 
-READERS = {".jsonl": read_json_lines, ".csv": read_delimited, ".tsv": read_delimited}
+Reader = Callable[[Source], Iterator[Row]]
 
 
-def read_rows(path: Path, encoding: str | None = None) -> Iterator[Row]:
-    if not path.exists():
-        raise SumprogError(f"{path} does not exist.")
-    suffix = Path(path.name.lower().removesuffix(".gz")).suffix
-    if suffix not in READERS:
-        raise SumprogError(f"Cannot read {path}: its name must end in {', '.join(READERS)}.")
-    if suffix == ".tsv" and is_authors_file(path, encoding):
-        return read_authors_file(path, encoding)
-    return READERS[suffix](path, encoding)
+def _read_tsv(source: Source) -> Iterator[Row]:
+    return read_authors_file(source) if is_authors_file(source) else read_delimited(source)
+
+
+def _read_txt(source: Source) -> Iterator[Row]:
+    """Excel gives this ending to the tab-separated files that it saves."""
+    if "\t" in next(source.chunks(), ""):
+        separator, known_columns = find_separator(source)
+        if (separator == "\t" and known_columns > 1) or is_authors_file(source):
+            return _read_tsv(source)
+    return plain_text.read_text(source)
+
+
+READERS: dict[str, Reader] = {
+    ".jsonl": read_json,
+    ".ndjson": read_json,
+    ".json": read_json,
+    ".csv": read_delimited,
+    ".tsv": _read_tsv,
+    ".xlsx": read_workbook,
+    ".parquet": read_parquet,
+    ".txt": _read_txt,
+    ".story": plain_text.read_story,
+    ".summary": plain_text.read_xsum,
+    ".source": plain_text.read_pair,
+    ".target": plain_text.read_pair,
+}
+_PACKED_ALREADY = (".xlsx", ".parquet")
+_LEFT_BY_PROGRAMS = (".", "~$", "__MACOSX")
+
+
+def find_sources(
+    paths: Iterable[str | Path],
+    options: ReadOptions,
+    skip: Callable[[str], object] = lambda _: None,
+) -> Iterator[Source]:
+    """Yield each file, those of a folder in natural order, and a pair of files once."""
+    pairs = set()
+    for given in map(Path, paths):
+        if not given.exists():
+            raise SumprogError(f"{given} does not exist.")
+        for path, folder in _files_in(given) if given.is_dir() else [(given, "")]:
+            source = Source(path, options, folder + plain_text.stem_of(path), skip)
+            if path != given and source.suffix not in READERS:
+                skip(f"{source.name}: its format is not one that can be imported.")
+            elif source.suffix not in (".source", ".target"):
+                yield source
+            elif (pair := (path.parent.resolve(), plain_text.stem_of(path))) not in pairs:
+                pairs.add(pair)
+                yield source
+
+
+def rows_of(source: Source) -> Iterator[Row]:
+    if source.suffix not in READERS:
+        raise SumprogError(f"Cannot read {source.name}: its name must end in {', '.join(READERS)}.")
+    if source.suffix in _PACKED_ALREADY and source.path.suffix.lower() == ".gz":
+        raise source.error("unpack it first. Only text formats are read from gzip.")
+    return READERS[source.suffix](source)
+
+
+def read_rows(path: Path, options: ReadOptions | None = None) -> Iterator[Row]:
+    """Yield the records of a file or a folder."""
+    for source in find_sources([path], options or ReadOptions()):
+        yield from rows_of(source)
 
 
 def read_documents(path: Path, options: ReadOptions | None = None) -> Iterator[Document]:
-    options = options or ReadOptions()
-    return (document_from(row, options) for row in read_rows(path, options.encoding))
+    return (document_from(row, options or ReadOptions()) for row in read_rows(path, options))
+
+
+def _files_in(folder: Path, prefix: str = "") -> Iterator[tuple[Path, str]]:
+    try:
+        names = sorted((path.name for path in folder.iterdir()), key=_natural_order)
+    except OSError as error:
+        raise SumprogError(f"Cannot read {folder}: {error.strerror}.") from None
+    for path in (folder / name for name in names if not name.startswith(_LEFT_BY_PROGRAMS)):
+        if not path.is_dir():
+            yield path, prefix
+        elif not path.is_symlink():
+            yield from _files_in(path, f"{prefix}{path.name}/")
+
+
+def _natural_order(name: str) -> tuple[str, str]:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name.casefold()), name

@@ -2,32 +2,58 @@
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
-from engine.corpus.readers.rows import Row, read_lines
+from engine.corpus.readers.rows import Row
+from engine.corpus.readers.source import Source
 from engine.errors import SumprogError
 
-_DOCUMENT_LINE = re.compile(r"[^\t]*\|\|\|[^\t]*\t[^\t]*\t[\d.,]+\s*$")
-_PROGRAM_LINE = re.compile(r"\d+\t[^\t]*\t[^\t]*\t\"?\[ ")
+OPENING_LINES = 10
+_OVERLAPS = re.compile(r'"?[\d.,e\- ]+"?')
 
 
-def is_authors_file(path: Path, encoding: str | None) -> bool:
-    first = next((line for line in read_lines(path, encoding) if line.strip()), "")
-    return bool(_DOCUMENT_LINE.match(first) or _PROGRAM_LINE.match(first))
+def is_authors_file(source: Source) -> bool:
+    opening = zip(range(OPENING_LINES), _cells(source), strict=False)
+    return any(_is_document(cells) or _is_program(cells) for _, (_, cells) in opening)
 
 
-def read_authors_file(path: Path, encoding: str | None) -> Iterator[Row]:
+def read_authors_file(source: Source) -> Iterator[Row]:
     """Yield rows of either file. A document's id is its position, which is how programs name it."""
-    lines = ((n, line) for n, line in enumerate(read_lines(path, encoding), 1) if line.strip())
-    for position, (number, line) in enumerate(lines):
-        place = f"{path}, line {number}"
-        match line.rstrip("\r\n").split("\t"):
-            case [sentences, summary, _]:
+    position = 0
+    for place, cells in _cells(source):
+        match cells:
+            case [sentences, summary, overlaps] if _OVERLAPS.fullmatch(overlaps):
                 fields = {"sentences": sentences.split("|||"), "reference": summary}
                 yield Row(place, {"id": position, **fields})
-            case [index, _, summary, program, _, _, _]:
+            case [index, _, summary, program, *_] if _is_program(cells):
                 yield Row(place, {"id": index, "summary": summary, "program": program})
-            case cells:
+            case _ if not position and len(cells) < 3:
+                source.skip(f"{place}: it is above the first record.")
+                continue
+            case _:
                 raise SumprogError(
-                    f"{place}: {len(cells)} columns, where the authors' files have 3 or 7."
+                    f"{place}: the authors' files have either sentences, a summary and overlap "
+                    "scores, or seven columns with a program in the fourth."
                 )
+        position += 1
+
+
+def _cells(source: Source) -> Iterator[tuple[str, list[str]]]:
+    for number, line in enumerate(source.lines(), start=1):
+        if line.strip():
+            cells = [_unquoted(cell.strip()) for cell in line.rstrip().split("\t")]
+            yield f"{source.name}, line {number}", cells
+
+
+def _unquoted(cell: str) -> str:
+    """The authors quote nothing, but a spreadsheet that saves their files again does."""
+    inside = cell[1:-1]
+    is_quoted = len(cell) > 1 and cell[0] == cell[-1] == '"' and '"' not in inside.replace('""', "")
+    return inside.replace('""', '"') if is_quoted else cell
+
+
+def _is_document(cells: list[str]) -> bool:
+    return len(cells) == 3 and "|||" in cells[0] and bool(_OVERLAPS.fullmatch(cells[2]))
+
+
+def _is_program(cells: list[str]) -> bool:
+    return len(cells) == 7 and cells[0].isdigit() and cells[3].startswith("[ ")

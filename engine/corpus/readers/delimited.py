@@ -1,37 +1,108 @@
 """CSV and TSV files with a header row."""
 
 import csv
-from collections.abc import Iterator
-from itertools import chain
-from pathlib import Path
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-from engine.corpus.readers.rows import Row, read_lines
+from engine.corpus.limits import MAX_RECORD_CHARACTERS
+from engine.corpus.readers import tables
+from engine.corpus.readers.rows import Row, check_width
+from engine.corpus.readers.source import Source, too_long
 from engine.errors import SumprogError
+from engine.wording import counted
 
 SEPARATORS = ",;\t|"
-MAX_CELL_CHARACTERS = 10_000_000
+SAMPLE_CHARACTERS = 200_000
 
 
-def read_delimited(path: Path, encoding: str | None) -> Iterator[Row]:
-    lines = read_lines(path, encoding)
-    opening = []
-    for line in lines:
-        opening.append(line)
-        if line.strip(SEPARATORS + " \r\n"):
+def read_delimited(source: Source) -> Iterator[Row]:
+    separator, _ = find_separator(source)
+    quoted = separator != "\t" or not _has_bare_quotes(source)
+    header, lines = tables.split_header(_parsed(source, separator, quoted), source)
+    return tables.rows_under(header, _matching(header, lines, separator, source), source)
+
+
+def find_separator(source: Source) -> tuple[str, int]:
+    """Return the separator that gives the most known column names, and how many."""
+    csv.field_size_limit(MAX_RECORD_CHARACTERS)
+    sample, size = [], 0
+    for line in source.lines():
+        sample.append(line[:SAMPLE_CHARACTERS])
+        if (size := size + len(line)) > SAMPLE_CHARACTERS:
             break
-    separator = max(SEPARATORS, key="".join(opening).count)
-    csv.field_size_limit(MAX_CELL_CHARACTERS)
-    reader = csv.reader(chain(opening, lines), delimiter=separator, strict=True)
-    filled = (cells for cells in reader if any(cell.strip() for cell in cells))
+
+    def merit(separator: str) -> tuple[int, int, bool]:
+        reader = csv.reader(sample, delimiter=separator, skipinitialspace=True)
+        lines = tables.filled(tables.Line("", cells) for cells in reader)
+        if not (opening := list(islice(lines, tables.OPENING_ROWS))):
+            return 0, 0, False
+        position, known = tables.find_header(opening, source)
+        width = len(opening[position].cells)
+        alike = sum(len(line.cells) == width > 1 for line in opening[position:])
+        return known, alike, separator == ("\t" if source.suffix == ".tsv" else ",")
+
+    best = max(SEPARATORS, key=merit)
+    return best, merit(best)[0]
+
+
+def _has_bare_quotes(source: Source) -> bool:
+    """A spreadsheet quotes the cells of a TSV file, but a script mostly just joins them."""
     try:
-        header = next(filled, [])
-        for cells in filled:
-            place = f"{path}, line {reader.line_num}"
-            if any(cell.strip() for cell in cells[len(header) :]):
-                raise SumprogError(
-                    f"{place}: {len(cells)} cells under a header of {len(header)}. "
-                    f"Put quotes around text that holds {separator!r}."
-                )
-            yield Row(place, dict(zip(header, chain(cells, [""] * len(header)), strict=False)))
+        for _ in csv.reader(source.lines(), delimiter="\t", skipinitialspace=True, strict=True):
+            pass
     except csv.Error as error:
-        raise SumprogError(f"{path}, line {reader.line_num}: broken quoting ({error}).") from None
+        return "expected after" in str(error)
+    return False
+
+
+def _parsed(source: Source, separator: str, quoted: bool) -> Iterator[tables.Line]:
+    start, size = 1, 0
+
+    def measured() -> Iterator[str]:
+        nonlocal size
+        for line in source.lines():
+            if (size := size + len(line)) > MAX_RECORD_CHARACTERS:
+                raise too_long(f"{name}, line {start}")
+            yield line
+
+    name = source.name
+    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
+    reader = csv.reader(
+        measured(), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+    )
+    try:
+        for cells in reader:
+            if cells:
+                check_width(len(cells), place := f"{name}, line {start}")
+                yield tables.Line(place, cells)
+            start, size = reader.line_num + 1, 0
+    except csv.Error as error:
+        raise SumprogError(
+            f"{name}, line {start}: broken quoting ({error}). "
+            "Close the quotes, and double any that are part of the text."
+        ) from None
+
+
+def _matching(
+    header: tables.Line, lines: Iterable[tables.Line], separator: str, source: Source
+) -> Iterator[tables.Line]:
+    """Refuse a row of the wrong length, whose text would land in the wrong column."""
+    width = _filled_width(header)
+    first_length = None
+    for line in lines:
+        length = len(line.cells)
+        if length == 1 and line.cells[0].startswith(("#", "```") if width > 1 else "```"):
+            source.skip(f"{line.place}: it is a comment.")
+            continue
+        first_length = first_length or length
+        is_padded_alike = length <= len(header.cells) or length == first_length
+        if length < width or _filled_width(line) > width or not is_padded_alike:
+            raise SumprogError(
+                f"{line.place}: {counted(length, 'cell')} under a header of {width}. Give each "
+                f"column a cell, and put quotes around text that holds {separator!r} or a line end."
+            )
+        yield line
+
+
+def _filled_width(line: tables.Line) -> int:
+    return max((at for at, cell in enumerate(line.cells, start=1) if cell.strip()), default=0)

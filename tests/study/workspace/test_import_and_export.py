@@ -40,7 +40,7 @@ def test_importing_twice_adds_nothing_and_empty_rows_are_reported(news, articles
     more = saved(tmp_path / "more.jsonl", [{"text": " "}, {"text": "New."}])
     report = study.import_corpus(news, [articles_file, more, more], "news")
     assert (report.added, report.already_there) == (1, 4)
-    assert report.skipped == [f"{more}, line 1"] * 2
+    assert report.skips == [f"{more}, line 1: it has no text."] * 2
 
 
 def test_a_failed_import_changes_nothing(news, tmp_path):
@@ -76,7 +76,7 @@ def test_exports_import_back_the_same(demo, tmp_path, file_format):
         list(study.export_corpus(demo, "demo")),
         list(study.export_run(demo, "demo-search")),
     )
-    study.import_corpus(demo, [saved(tmp_path / "corpus.jsonl", corpus)], "copy")
+    study.import_corpus(demo, [saved(tmp_path / f"c.{file_format}", corpus, file_format)], "copy")
     study.import_run(
         demo, saved(tmp_path / f"run.{file_format}", run, file_format), "copy", "again"
     )
@@ -95,14 +95,75 @@ def test_a_run_exports_the_documented_fields(news, tmp_path):
     ]
 
 
-def test_text_stays_text_in_exports():
-    record = {"id": "=1+1", "sentences": ["@home", AWKWARD], "score": -1.5}
+@pytest.mark.parametrize("text", ["=1+1", "+1", "-1", "@home", " =cmd", "\t1", "'=quoted"])
+def test_formula_like_text_is_guarded_in_csv_and_nowhere_else(text):
+    record = {"id": text, "sentences": [text, AWKWARD], "score": -1.5}
     as_csv, as_json = io.StringIO(), io.StringIO()
     write_records([record], as_csv, "csv")
     write_records([record], as_json)
-    assert list(csv.reader(io.StringIO(as_csv.getvalue())))[1] == [
-        "'=1+1",
-        f"'@home\n{AWKWARD}",
-        "-1.5",
-    ]
+    key, sentences, score = list(csv.reader(io.StringIO(as_csv.getvalue())))[1]
+    assert (key, json.loads(sentences), score) == (f"'{text}", [text, AWKWARD], "-1.5")
     assert json.loads(as_json.getvalue()) == record
+
+
+def test_guarded_ids_and_given_sentences_come_back_from_csv(workspace, tmp_path):
+    records = [
+        {"id": key, "sentences": ["=One. Two.", AWKWARD], "reference": ["-Three. Four."]}
+        for key in ("=1+1", "'=1+1", "-7", "007")
+    ]
+    study.import_corpus(workspace, [saved(tmp_path / "a.csv", records, "csv")], "c")
+    assert list(study.export_corpus(workspace, "c")) == records
+
+
+def summaries_of(workspace, run):
+    return {record["id"]: record["summary"] for record in study.export_run(workspace, run)}
+
+
+def test_system_columns_become_runs_and_a_second_import_adds_nothing(workspace, tmp_path):
+    path = tmp_path / "a.csv"
+    path.write_text(
+        "id,article,highlights,Summary,GPT\n1,Hi there.,Hi.,Hi.,A. Bc. De.\n2,Bye.,,No.,\n"
+    )
+    systems = {"ours": "summary", "gpt": "gpt"}
+    first, second = (study.import_corpus(workspace, [path], "c", systems=systems) for _ in "12")
+    assert (first.runs, second.runs) == ({"ours": 2, "gpt": 1}, {"ours": 0, "gpt": 0})
+    assert first.warnings() == [
+        f"Skipped {path}, line 3, column gpt: it has no summary.",
+        "No reference summary: 1 document.",
+    ]
+    assert summaries_of(workspace, "ours") == {"1": ["Hi."], "2": ["No."]}
+    assert study.evaluate(workspace, "ours")["rouge1"] == 100
+    with pytest.raises(SumprogError, match=r"no column 'bart'\. The columns are: id, article"):
+        study.import_corpus(workspace, [path], "d", summary_column="", systems={"bart": "bart"})
+    assert list(list_corpora(workspace)) == ["c"]
+
+
+@pytest.mark.parametrize(
+    ("files", "options"),
+    [
+        ({"a.csv": "Doc ID;Prediction\nc;Three.\na;One."}, {}),
+        (
+            {"a.json": '[{"id": "a", "by": {"x": "One."}}, {"id": "c", "by": {"x": "Three."}}]'},
+            {"summary_column": "by.x"},
+        ),
+        ({"test.hypo": "One.\r\n\r\nThree.\r\n\r\n"}, {"in_order": True}),
+        ({"a.txt": "One.", "c.txt": "Three."}, {}),
+    ],
+)
+def test_a_systems_summaries_come_from_another_file(news, tmp_path, files, options):
+    (folder := tmp_path / "system").mkdir()
+    for name, content in files.items():
+        (folder / name).write_text(content)
+    study.import_run(news, folder if len(files) > 1 else folder / name, "news", "r", **options)
+    assert summaries_of(news, "r") == {"a": ["One."], "c": ["Three."]}
+
+
+def test_rows_with_no_id_are_matched_by_their_document_and_never_by_a_guess(workspace, tmp_path):
+    rows = [{"text": "One.", "summary": "1.", "gpt": "Uno."}, {"text": "Two.", "gpt": "Dos."}]
+    study.import_corpus(workspace, [saved(tmp_path / "a.jsonl", rows)], "c")
+    backwards = saved(tmp_path / "b.jsonl", rows[::-1])
+    study.import_run(workspace, backwards, "c", "r", summary_column="gpt")
+    assert list(summaries_of(workspace, "r").values()) == [["Uno."], ["Dos."]]
+    (tmp_path / "short.txt").write_text("Uno.")
+    with pytest.raises(SumprogError, match="Cannot match 1 row in order to 2 documents"):
+        study.import_run(workspace, tmp_path / "short.txt", "c", "s", in_order=True)
