@@ -1,12 +1,19 @@
 """Creates or migrates a database when it is opened."""
 
+import sqlite3
+import threading
+from contextlib import closing
 from pathlib import Path
 
+from filelock import FileLock
 from sqlalchemy import Connection, Engine, inspect, text
 
 from engine.errors import SumprogError
+from engine.files import replacing
 
 MIGRATIONS = Path(__file__).with_name("migrations")
+
+_ALEMBIC = threading.Lock()  # It keeps its connection in a global.
 
 
 def revisions() -> list[str]:
@@ -14,18 +21,59 @@ def revisions() -> list[str]:
     return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
 
 
-def bring_up_to_date(reader: Engine, writer: Engine) -> None:
+def bring_up_to_date(reader: Engine, writer: Engine, path: Path | None) -> None:
+    """`path` is a SQLite database's file. One that is refused is not written to."""
     with reader.connect() as connection:
-        if _revision(connection) == revisions()[-1]:
-            return
+        is_current = _revision(connection) == revisions()[-1]
+        if path and connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal":
+            connection.rollback()
+            # SQLite does not wait for a process that is making the same change.
+            with FileLock(path.with_name(f"{path.name}.lock")):
+                _outside_transaction(connection, "PRAGMA journal_mode = WAL")
+    if not is_current:
+        with _ALEMBIC, writer.connect() as connection:
+            try:
+                _migrate(connection, path)
+            finally:
+                connection.invalidate()  # Its foreign keys are off.
+
+
+def copy_sqlite(source: Path, copy: Path) -> None:
+    """Write one moment of a database to a new file, while others go on writing to it."""
+    try:
+        with replacing(copy) as partial, closing(sqlite3.connect(source)) as original:
+            partial.touch(mode=0o600)
+            with closing(sqlite3.connect(partial)) as target:
+                original.backup(target)
+                target.execute("PRAGMA journal_mode = DELETE")
+    except (OSError, sqlite3.OperationalError) as error:
+        reason = getattr(error, "strerror", error)
+        raise SumprogError(f"Cannot write the backup {copy}: {reason}.") from None
+
+
+def _migrate(connection: Connection, path: Path | None) -> None:
     # Alembic is slow to import, and most starts do not need it.
     from alembic import command
     from alembic.config import Config
 
-    with writer.begin() as connection:
+    if path:
+        # SQLite alters a table by replacing it, and dropping the old one would cascade.
+        _outside_transaction(connection, "PRAGMA foreign_keys = OFF")
+    with connection.begin():
+        revision = _revision(connection)  # Another process may have been first.
+        if revision == revisions()[-1]:
+            return
+        if path and revision:
+            copy_sqlite(path, path.with_name(f"{path.name}.revision-{revision}.backup"))
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")
+        if path and connection.exec_driver_sql("PRAGMA foreign_key_check").first():
+            raise SumprogError("Upgrading would break this workspace, so it is left as it was.")
+
+
+def _outside_transaction(connection: Connection, pragma: str) -> None:
+    connection.connection.cursor().execute(pragma).fetchall()
 
 
 def _revision(connection: Connection) -> str | None:

@@ -25,9 +25,11 @@ class Workspace:
     The default is `SUMPROG_DB`, or else a file in the user's data directory.
     """
 
-    def __init__(self, location: str | Path | None = None) -> None:
+    def __init__(self, location: str | Path | None = None, *, create: bool = True) -> None:
         default = os.environ.get(LOCATION_VARIABLE) or _data_folder() / "workspace.db"
-        self.database = Database(location or default)
+        self.database = Database(location or default, create=create)
+        # This rendering hides the database's password, so changing that breaks no link.
+        self.identity = hashlib.sha256(str(self.database.url).encode()).hexdigest()[:16]
         self.location = str(self.database.path or self.database.url.render_as_string(False))
 
     def step_store(self, fingerprint: str) -> DatabaseStepStore:
@@ -43,18 +45,24 @@ class Workspace:
         """Return the path of a file that belongs to the workspace but not in its database."""
         if path := self.database.path:
             return path.with_name(f"{path.name}.{suffix}")
-        name = hashlib.sha256(self.database.url.render_as_string().encode()).hexdigest()[:16]
-        return _data_folder() / f"{name}.{suffix}"
+        return _data_folder() / f"{self.identity}.{suffix}"
 
     @cached_property
     def secret(self) -> bytes:
         path = self.side_file("secret")
         with FileLock(self.side_file("secret.lock")):
             if not path.exists():
-                with replacing(path) as partial:
-                    partial.touch(mode=0o600)
-                    partial.write_text(secrets.token_hex(32), encoding="ascii")
+                write_secret(path, secrets.token_hex(32).encode())
         return path.read_bytes().strip()
+
+
+def write_secret(path: Path, secret: bytes) -> None:
+    with replacing(path) as partial:
+        partial.touch(mode=0o600)
+        with partial.open("wb") as file:
+            file.write(secret)
+            file.flush()
+            os.fsync(file.fileno())  # A power cut that emptied it would void every link.
 
 
 def _data_folder() -> Path:
