@@ -1,3 +1,6 @@
-from ui.web.app import main
+import streamlit as st
 
-main()
+from ui.web.server import APP_OPTIONS
+
+# `streamlit run` looks for this call in the file's text.
+app = st.App(**APP_OPTIONS)

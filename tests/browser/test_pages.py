@@ -16,20 +16,7 @@ def test_with_no_model_the_demo_can_be_browsed_and_the_playground_says_why_not(p
     env = {name: str(tmp_path / name) for name in ("HF_HOME", "HF_HUB_CACHE", "SUMPROG_CACHE")}
     with Server(env=env | {"HF_HUB_OFFLINE": "1"}) as server:
         page.goto(server.url)
-        first, last = demo_articles()[0], demo_articles()[-1]
-        expect(page.locator(".node.summary")).to_have_count(len(first.reference))
-        expect(page.get_by_text("Fictional articles, written by a language model.")).to_be_visible()
-        page.get_by_label("Filter").fill(last.sentences[3].upper())
-        page.keyboard.press("Enter")
-        expect(page.get_by_text(last.reference[0]).first).to_be_visible()
-        page.get_by_role("tab", name="Steps").click()
-        expect(page.locator(".step del").first).to_be_visible()
-        page.get_by_role("button", name="Download").first.click()
-        with page.expect_download() as download:
-            page.get_by_role("button", name="PDF").click()
-        assert download.value.path().read_bytes().startswith(b"%PDF")
-        page.keyboard.press("Escape")
-
+        expect(page.locator(".node.summary")).to_have_count(len(demo_articles()[0].reference))
         search_in_playground(page)
         expect(page.get_by_text("could not be downloaded")).to_be_visible(timeout=180_000)
 

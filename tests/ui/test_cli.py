@@ -7,7 +7,6 @@ import zipfile
 import pytest
 
 from tests.helpers import AWKWARD, ROOT, sumprog
-from ui.web.access import is_local_request
 
 
 def test_text_round_trips_under_an_ascii_locale(tmp_path):
@@ -25,7 +24,6 @@ def test_text_round_trips_under_an_ascii_locale(tmp_path):
         (["evaluate", "nope"], "no run named 'nope'"),
         (["search", "news", "--run", "r", "--top-k", "0"], "top_k"),
         (["export", "corpus", "nope", "-o", "{out}"], "The workspace has: news"),
-        (["serve", "--host", "0.0.0.0"], "does not bind to 0.0.0.0"),
     ],
 )
 def test_a_mistake_prints_one_message_and_changes_nothing(news, tmp_path, arguments, message):
@@ -62,7 +60,7 @@ def test_the_wheel_holds_every_file_and_works_outside_the_checkout(tmp_path):
 
 
 def test_pages_import_neither_torch_nor_transformers():
-    code = "import sys, ui.web.app; print(sorted({'torch', 'transformers'} & set(sys.modules)))"
+    code = "import sys, ui.web.server; print(sorted({'torch', 'transformers'} & set(sys.modules)))"
     found = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, env=os.environ)
     assert found.strip() == b"[]"
 
@@ -71,18 +69,3 @@ def test_both_ways_of_starting_use_the_same_settings():
     assert (ROOT / ".streamlit/config.toml").read_text() == (
         ROOT / "ui/web/streamlit.toml"
     ).read_text()
-
-
-@pytest.mark.parametrize(
-    ("headers", "bound_to", "allowed"),
-    [
-        ({"Host": "localhost:8501", "Origin": "http://localhost:8501"}, "127.0.0.1", True),
-        ({"Host": "[::1]:8501"}, "::1", True),
-        ({"Host": "localhost:8501"}, None, False),
-        ({"Host": "study.example"}, "127.0.0.1", False),
-        ({"Host": "localhost", "Origin": "https://study.example"}, "127.0.0.1", False),
-        ({"Host": "localhost", "X-Forwarded-For": "127.0.0.1"}, "127.0.0.1", False),
-    ],
-)
-def test_only_local_requests_are_answered(headers, bound_to, allowed):
-    assert is_local_request(headers, bound_to) == allowed

@@ -9,7 +9,9 @@ app = typer.Typer()
 
 @app.command()
 def serve(
-    host: Annotated[str, typer.Option(help="A loopback address to bind to.")] = "127.0.0.1",
+    host: Annotated[
+        str, typer.Option(help="The address to bind to. Any but loopback needs a password.")
+    ] = "127.0.0.1",
     port: Annotated[int | None, typer.Option(min=1, max=65535, help="Default: 8501.")] = None,
     browser: Annotated[bool, typer.Option(help="Open the app in a browser.")] = True,
     db: Db = None,

@@ -1,10 +1,71 @@
-"""The app has no sign-in, so it answers only a browser on its own machine."""
+"""Who a request is from. The gate decides, and passes its verdict to the pages in a header."""
 
+import secrets
 from collections.abc import Mapping
+from enum import Enum, auto
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
+from starlette.requests import HTTPConnection
+
+from engine.errors import SumprogError
+from study.workspace.sign_in import has_password, is_signed_in
+from study.workspace.workspace import Workspace
+
 FORWARDING_HEADERS = ("forwarded", "x-forwarded-", "x-real-ip", "via")
+PASS_HEADER = "x-sumprog-pass"
+NEEDS_PASSWORD = (
+    "This server has no researcher password, so it answers only on its own machine. "
+    "To open it to others, run `sumprog password` there, then reload this page."
+)
+
+
+class Role(Enum):
+    OWNER = auto()  # At the server's own machine, while no password is set.
+    RESEARCHER = auto()
+    VISITOR = auto()  # Anyone else once a password is set, with a participant's link or without.
+    REFUSED = auto()  # Anyone else until then.
+
+    @property
+    def sees_everything(self) -> bool:
+        return self in (Role.OWNER, Role.RESEARCHER)
+
+
+# Made anew by each process and never sent out, so no client can write the header itself.
+PASSES = {role: secrets.token_hex(16) for role in Role}
+
+# A Streamlit session keeps its page's callbacks, so only a researcher may resume one of these.
+researcher_sessions: set[str] = set()
+
+
+def role_of(connection: HTTPConnection, workspace: Workspace, bound_to: str | None) -> Role:
+    if not has_password(workspace):
+        # nginx adds no header unless it is told to, but it speaks HTTP/1.0, and no browser does.
+        is_direct = connection.scope.get("http_version") != "1.0"
+        is_local = is_direct and is_local_request(connection.headers, bound_to)
+        return Role.OWNER if is_local else Role.REFUSED
+    token = connection.cookies.get(cookie_name(workspace))
+    if token and is_signed_in(workspace, token, connection.headers.get("origin")):
+        return Role.RESEARCHER
+    return Role.VISITOR
+
+
+def role_in(headers: Mapping[str, str]) -> Role:
+    shown = headers.get(PASS_HEADER)
+    return next((role for role, issued in PASSES.items() if issued == shown), Role.REFUSED)
+
+
+def cookie_name(workspace: Workspace) -> str:
+    """Cookies ignore the port, so each workspace on a machine has a name of its own."""
+    return f"sumprog-{workspace.identity}"
+
+
+def check_address(workspace: Workspace, host: str | None) -> None:
+    if not is_loopback(host) and not has_password(workspace):
+        raise SumprogError(
+            f"With no researcher password the server does not bind to {host or 'every address'}. "
+            "Run `sumprog password` first, or use 127.0.0.1."
+        )
 
 
 def is_loopback(host: str | None) -> bool:
