@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run install test lint
+.PHONY: run install test test-extras lint
 
 run: install
 	$(BIN)/sumprog serve
@@ -9,7 +9,12 @@ run: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest $(TESTS)
+	$(BIN)/pytest -m "not extra" $(TESTS)
+
+# Needs nginx and PostgreSQL installed. The tests start their own, on loopback.
+test-extras: .venv/installed-extras
+	$(BIN)/pytest -m extra
+	$(BIN)/pytest --postgres -m "not extra and not sqlite" tests/db tests/study
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .
@@ -26,4 +31,8 @@ lint: .venv/installed-dev
 
 .venv/installed-dev: .venv/installed requirements-dev.txt
 	$(BIN)/pip install -r requirements-dev.txt
+	touch $@
+
+.venv/installed-extras: .venv/installed-dev requirements-extras.txt
+	$(BIN)/pip install -r requirements-extras.txt
 	touch $@

@@ -8,6 +8,7 @@ from hypothesis import settings
 from study import Workspace, import_corpus
 from study.demo.content import load_demo
 from tests.helpers import ARTICLE
+from tests.services import running_postgres
 
 SHARED_DATA = Path(__file__).parents[2] / "shared" / "data"
 
@@ -15,18 +16,40 @@ settings.register_profile("seeded", derandomize=True, deadline=None, max_example
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption("--postgres", action="store_true", help="Put each workspace on PostgreSQL.")
+
+
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     """CI has the data, a browser and every extra, so a skip there means that one is missing."""
-    report = yield
+    return _failing_if_skipped((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report(collector):
+    return _failing_if_skipped((yield))
+
+
+def _failing_if_skipped(report):
     if report.skipped and os.environ.get("CI"):
         report.outcome = "failed"
     return report
 
 
+@pytest.fixture(scope="session")
+def postgres():
+    with running_postgres() as server:
+        yield server
+
+
 @pytest.fixture(autouse=True)
-def own_database(tmp_path, monkeypatch):
-    monkeypatch.setenv("SUMPROG_DB", str(tmp_path / "workspace.db"))
+def own_database(request, tmp_path, monkeypatch):
+    location = str(tmp_path / "workspace.db")
+    if request.config.getoption("postgres"):
+        location = request.getfixturevalue("postgres").new_database()
+    monkeypatch.setenv("SUMPROG_DB", location)
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 
 
 @pytest.fixture
@@ -40,7 +63,7 @@ def shared_data():
 def workspace(own_database):
     opened = Workspace()
     yield opened
-    opened.database.engine.dispose()
+    opened.database.close()
 
 
 @pytest.fixture

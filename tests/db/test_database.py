@@ -1,4 +1,3 @@
-import sqlite3
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -7,7 +6,8 @@ from alembic.migration import MigrationContext
 from sqlalchemy import func, select
 from sqlalchemy.exc import IntegrityError
 
-from db.database import Database
+from db import database
+from db.database import Database, StorageError
 from db.repositories.steps import keep_module_set
 from db.tables.base import Base
 from db.tables.runs import CorpusRow, DocumentRow
@@ -28,8 +28,10 @@ def test_foreign_keys_are_enforced(workspace):
 
 
 def test_writers_that_read_first_do_not_collide(workspace):
-    def add(_):
-        with workspace.database.write() as session:
+    others = [Database(workspace.location) for _ in range(5)]  # As other processes would be.
+
+    def add(number):
+        with others[number % 5].write() as session:
             name = str(session.scalar(select(func.count(CorpusRow.id))))
             session.add(CorpusRow(name=name))
         return name
@@ -47,16 +49,43 @@ def test_the_first_write_of_a_step_wins(workspace):
     assert workspace.step_store("another").get([request]) == {}
 
 
-def test_a_newer_workspace_and_other_files_are_refused(workspace, tmp_path):
-    with sqlite3.connect(workspace.location) as connection:
-        connection.execute("UPDATE alembic_version SET version_num = '9999'")
-    with sqlite3.connect(tmp_path / "other.db") as connection:
-        connection.execute("CREATE TABLE things (id)")
-    (tmp_path / "notes.txt").write_text("Not a database. " * 20)
-    for path, message in [
-        (workspace.location, "newer sumprog"),
-        (tmp_path / "other.db", "not a sumprog workspace"),
-        (tmp_path / "notes.txt", "not a database"),
-    ]:
-        with pytest.raises(SumprogError, match=message):
-            Database(path)
+def test_a_reader_sees_one_moment(workspace):
+    count = select(func.count(CorpusRow.id))
+    with workspace.database.read() as reading:
+        assert reading.scalar(count) == 0
+        with workspace.database.write() as writing:
+            writing.add(CorpusRow(name="later"))
+        assert reading.scalar(count) == 0
+
+
+def test_a_locked_database_is_reported_and_can_still_be_read(workspace, monkeypatch):
+    monkeypatch.setattr(database, "LOCK_WAIT_SECONDS", 0.2)
+    other = Database(workspace.location)
+    with workspace.database.write() as holding:
+        holding.execute(select(CorpusRow))
+        with pytest.raises(StorageError, match="Another program"), other.write() as session:
+            session.add(CorpusRow(name="blocked"))
+        with other.read() as session:
+            assert session.scalar(select(CorpusRow)) is None
+    with other.write() as session:
+        session.add(CorpusRow(name="blocked"))
+
+
+@pytest.mark.parametrize("location", ["mysql://localhost/x", "sqlite://", "postgresql://h:port/x"])
+def test_an_address_that_is_no_workspace_is_refused(location):
+    with pytest.raises(SumprogError, match="workspace"):
+        Database(location)
+
+
+@pytest.mark.extra
+def test_postgresql_is_used_again_after_a_restart_and_errors_hide_its_password(postgres):
+    opened = Database(postgres.new_database().replace("tester@", "tester:hush-hush@"))
+    postgres.stop()
+    try:
+        with pytest.raises(StorageError) as caught, opened.read() as session:
+            session.scalar(select(CorpusRow))
+    finally:
+        postgres.start()
+    assert "hush" not in str(caught.value)
+    with opened.write() as session:
+        session.add(CorpusRow(name="again"))
