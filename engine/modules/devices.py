@@ -19,9 +19,12 @@ def choose_device(wanted: str) -> str:
     return wanted
 
 
+def has_bf16(device: str) -> bool:
+    if device == "cuda":
+        return bool(torch.cuda.is_bf16_supported(including_emulation=False))
+    return device == "cpu" and bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+
+
 def mixed_precision(device: str) -> Any:
     """Return a context that computes in bf16, if `device` has instructions for it."""
-    if device == "cuda":
-        return torch.autocast(device, torch.bfloat16, enabled=torch.cuda.is_bf16_supported(False))
-    native = device == "cpu" and torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return torch.autocast("cpu", torch.bfloat16, enabled=native)
+    return torch.autocast("cuda" if device == "cuda" else "cpu", torch.bfloat16, has_bf16(device))

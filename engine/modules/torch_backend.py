@@ -9,6 +9,7 @@ from transformers import GenerationConfig
 from engine.batching import batches_of
 from engine.modules.backend import SAMPLING_TOP_K, Checkpoint, Decoding, Generation
 from engine.modules.checkpoints import load_merged
+from engine.modules.devices import has_bf16
 
 SEQUENCES_PER_BATCH = {"cuda": 2048, "mps": 160, "cpu": 80}
 
@@ -19,8 +20,7 @@ class TorchBackend:
             torch.set_num_threads(threads)
         model, self.tokenizer = load_merged(checkpoint)
         if device == "cuda":
-            native_bf16 = torch.cuda.is_bf16_supported(including_emulation=False)
-            model = model.to(torch.bfloat16 if native_bf16 else torch.float16)
+            model = model.to(torch.bfloat16 if has_bf16(device) else torch.float16)
         self.model = model.to(device)
         self.sequences_per_batch = SEQUENCES_PER_BATCH[device]
         # A checkpoint's own settings are dropped: bart-base's ban repeated trigrams, for one.

@@ -11,13 +11,14 @@ from typing import Any
 
 import torch
 from peft import get_peft_model_state_dict, set_peft_model_state_dict
+from peft.tuners.lora import LoraLayer
 from tqdm import tqdm
 
 from engine.errors import SumprogError
 from engine.files import replacing
 from engine.modules.adapter import add_lora, load_adapter, save_adapter
 from engine.modules.checkpoints import load_seq2seq
-from engine.modules.devices import choose_device, mixed_precision
+from engine.modules.devices import choose_device, has_bf16, mixed_precision
 
 Example = tuple[str, str]
 
@@ -52,6 +53,8 @@ def train_lora(
     model = add_lora(base, settings.rank).to(device).eval()
     if settings.start_from:
         load_adapter(model, settings.start_from)
+    if has_bf16(device):
+        _freeze_in_bf16(model)
     trained = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer = torch.optim.AdamW(trained, lr=settings.learning_rate, weight_decay=0.0)
     done = 0
@@ -77,6 +80,16 @@ def train_lora(
             with replacing(checkpoint_path) as partial:
                 torch.save(state | {"optimizer": optimizer.state_dict()}, partial)
     save_adapter(model, settings.rank, adapter_path)
+
+
+def _freeze_in_bf16(model: Any) -> None:
+    """Cast the frozen layers once. Autocast would cast them again for every batch."""
+    for layer in model.modules():
+        if isinstance(layer, LoraLayer):
+            layer.base_layer.to(torch.bfloat16)
+            layer.cast_input_dtype_enabled = False
+    head = model.get_output_embeddings()
+    head.weight = torch.nn.Parameter(head.weight.detach().bfloat16(), requires_grad=False)
 
 
 def _read_checkpoint(path: Path, job: str) -> dict[str, Any]:

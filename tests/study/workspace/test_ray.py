@@ -20,13 +20,14 @@ from study.demo.content import ARTICLES, demo_articles
 from study.workspace.browsing import list_runs, read_run
 from tests.helpers import ROOT, SUMPROG, wait_until
 
-pytest.importorskip("ray", reason='needs the ray extra: pip install ".[ray]"')
+pytestmark = [pytest.mark.extra, pytest.mark.sqlite]
 
 LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 
 
 @pytest.fixture
 def cluster():
+    pytest.importorskip("ray", reason='needs the ray extra: pip install ".[ray]"')
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -66,7 +67,7 @@ def test_ray_finds_the_local_programs_though_a_worker_is_killed(cluster, tmp_pat
         with workspace.database.write() as session:
             keep_module_set(session, modules)
         workspace.step_store(modules.fingerprint).put(planted)
-    study.search_corpus(local, "news", "r", search_settings("fast"), modules)
+    study.search_corpus(local, "news", "r", search_settings("fast"), modules, batch_size=1)
 
     flags = ["--preset", "fast", "--batch-size", "1", "--db", remote.location, "--ray", address]
     driver = subprocess.Popen(
