@@ -1,6 +1,6 @@
 from collections.abc import Collection, Iterable
 
-from sqlalchemy import func, insert, select
+from sqlalchemy import String, cast, func, insert, select
 from sqlalchemy.orm import Session
 
 from db.tables.runs import DocumentRow
@@ -39,3 +39,9 @@ def documents_after(session: Session, corpus_id: int, after: int, count: int) ->
 
 def count_documents(session: Session, corpus_id: int) -> int:
     return session.scalar(select(func.count()).where(DocumentRow.corpus_id == corpus_id)) or 0
+
+
+def has_references(session: Session, corpus_id: int) -> bool:
+    query = select(DocumentRow.id).filter_by(corpus_id=corpus_id)
+    with_one = query.where(cast(DocumentRow.reference, String) != "[]")
+    return session.scalar(with_one.limit(1)) is not None

@@ -1,5 +1,6 @@
 import hashlib
 import json
+from collections.abc import Collection
 from typing import Any
 
 from sqlalchemy import select, update
@@ -7,8 +8,8 @@ from sqlalchemy.orm import Session
 
 from db.tables.jobs import JobRow
 
-QUEUED, RUNNING, DONE, FAILED = "queued", "running", "done", "failed"
-SOMEONE_IS_WAITING, BACKGROUND = 0, 1
+QUEUED, RUNNING, STOPPED, DONE, FAILED = "queued", "running", "stopped", "done", "failed"
+SOMEONE_IS_WAITING, BACKGROUND, BATCH = 0, 1, 2
 
 
 def find(session: Session, kind: str, payload: dict[str, Any]) -> JobRow | None:
@@ -27,21 +28,55 @@ def enqueue(session: Session, kind: str, payload: dict[str, Any], priority: int)
 
 
 def next_queued(session: Session) -> JobRow | None:
-    query = select(JobRow).filter_by(state=QUEUED).order_by(JobRow.priority, JobRow.id)
-    return session.scalar(query.limit(1))
+    """Return the most urgent job that is not batch work."""
+    query = select(JobRow).filter_by(state=QUEUED).where(JobRow.priority < BATCH)
+    return session.scalar(query.order_by(JobRow.priority, JobRow.id).limit(1))
+
+
+def next_batch(session: Session) -> JobRow | None:
+    query = select(JobRow).filter_by(state=QUEUED, priority=BATCH)
+    return session.scalar(query.order_by(JobRow.id).limit(1))
+
+
+def batches(session: Session) -> list[JobRow]:
+    # Naming the states lets the index find these among the many jobs of a study.
+    states = JobRow.state.in_([QUEUED, RUNNING, STOPPED, DONE, FAILED])
+    query = select(JobRow).filter_by(priority=BATCH).where(states)
+    return list(session.scalars(query.order_by(JobRow.id)))
+
+
+def is_someone_waiting(session: Session) -> bool:
+    query = select(JobRow.id).filter_by(priority=SOMEONE_IS_WAITING)
+    return session.scalar(query.where(JobRow.state.in_([QUEUED, RUNNING])).limit(1)) is not None
+
+
+def state_of(session: Session, job_id: int) -> str | None:
+    return session.scalar(select(JobRow.state).filter_by(id=job_id))
 
 
 def set_state(session: Session, job_id: int, state: str, **fields: Any) -> None:
     session.execute(update(JobRow).filter_by(id=job_id).values(state=state, **fields))
 
 
+def move(session: Session, job_id: int, states: Collection[str], to: str, **fields: Any) -> bool:
+    """Change the state only if it is one of `states`, and return whether it was."""
+    change = update(JobRow).filter_by(id=job_id).where(JobRow.state.in_(states))
+    return session.scalar(change.values(state=to, **fields).returning(JobRow.id)) is not None
+
+
+def set_payload(job: JobRow, payload: dict[str, Any]) -> None:
+    job.payload, job.key = payload, _key(job.kind, payload)
+
+
 def requeue(session: Session, *states: str) -> None:
-    session.execute(update(JobRow).where(JobRow.state.in_(states)).values(state=QUEUED, error=None))
+    """Batch work that failed is left for the person who started it to resume."""
+    wanted = JobRow.state.in_(states) & ((JobRow.priority < BATCH) | (JobRow.state != FAILED))
+    session.execute(update(JobRow).where(wanted).values(state=QUEUED, error=None))
 
 
 def latest_error(session: Session) -> str | None:
-    query = select(JobRow.error).filter_by(state=FAILED).order_by(JobRow.id.desc())
-    return session.scalar(query.limit(1))
+    query = select(JobRow.error).filter_by(state=FAILED).where(JobRow.priority < BATCH)
+    return session.scalar(query.order_by(JobRow.id.desc()).limit(1))
 
 
 def _key(kind: str, payload: dict[str, Any]) -> str:

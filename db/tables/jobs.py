@@ -7,7 +7,10 @@ from db.tables.base import Base, Created, Id, JsonObject, Unique
 
 
 class JobRow(Base):
-    """Model work for the worker. `key` hashes the kind and payload, so no job is queued twice."""
+    """Model work for the worker. `key` hashes the kind and payload, so no job is queued twice.
+
+    Only a job over a whole corpus reports `done`, `total` and `seconds_left`.
+    """
 
     __tablename__ = "jobs"
     __table_args__ = (Index(None, "state", "priority", "id"),)
@@ -20,4 +23,7 @@ class JobRow(Base):
     state: Mapped[str]
     result: Mapped[JsonObject | None]
     error: Mapped[str | None]
+    done: Mapped[int | None]
+    total: Mapped[int | None]
+    seconds_left: Mapped[float | None]
     created_at: Mapped[Created]

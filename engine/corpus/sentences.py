@@ -10,6 +10,7 @@ _QUOTES = '"“”'
 _QUOTES_AS_SPACES = str.maketrans(_QUOTES, " " * len(_QUOTES))
 # A terminal's colour codes, control characters other than spacing, and stray byte-order marks.
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\ufeff\u200b]")
+_WORD = re.compile(r"\w")
 
 
 def tidied(text: str) -> str:
@@ -33,6 +34,10 @@ def _split_line(line: str) -> list[str]:
         continues_quotation = masked[start : start + 1].islower() and line[start - 2] in _QUOTES
         if start < len(line) and not continues_quotation:
             cuts.append(_before_opening_quote(line, start))
+    # Scraped text has stray stops, which are no sentences of their own.
+    cuts[1:] = [
+        start for start, end in pairwise([*cuts[1:], len(line)]) if _WORD.search(line, start, end)
+    ]
     pieces = (line[start:end].strip() for start, end in pairwise([*cuts, len(line)]))
     return [piece for piece in pieces if piece]
 

@@ -15,6 +15,7 @@ from engine.search.sp_search import search
 from study.workspace.workspace import Workspace
 
 Payload = dict[str, Any]
+Executors = Callable[[str], Executor]
 
 
 class Work(NamedTuple):
@@ -59,18 +60,20 @@ def retry_failed(workspace: Workspace) -> None:
         jobs.requeue(session, jobs.FAILED)
 
 
-def _execute(payload: Payload, executor: Executor) -> Payload:
+def _execute(_: Workspace, payload: Payload, executors: Executors) -> Payload:
+    executor = executors(payload["fingerprint"])
     execute([(program_from_json(payload["program"]), payload["sentences"])], executor)
     return {}
 
 
-def _search(payload: Payload, executor: Executor) -> Payload:
+def _search(_: Workspace, payload: Payload, executors: Executors) -> Payload:
+    executor = executors(payload["fingerprint"])
     document = Document("", tuple(payload["sentences"]), tuple(payload["reference"]))
-    [[best, *_]] = search([document], executor, SearchSettings.model_validate(payload["settings"]))
-    return {"program": program_to_json(best)}
+    [programs] = search([document], executor, SearchSettings.model_validate(payload["settings"]))
+    return {"program": program_to_json(programs[0])}
 
 
-HANDLERS: dict[str, Callable[[Payload, Executor], Payload]] = {
+HANDLERS: dict[str, Callable[[Workspace, Payload, Executors], Payload]] = {
     "execute": _execute,
     "search": _search,
 }

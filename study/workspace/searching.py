@@ -5,7 +5,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from importlib.util import find_spec
 
-from db.repositories import corpora, names, runs
+from sqlalchemy.orm import Session
+
+from db.repositories import corpora, names, runs, summaries
 from db.repositories.steps import keep_module_set
 from db.tables.runs import CorpusRow, RunRow
 from engine.corpus.document import Document
@@ -19,7 +21,7 @@ from engine.search.settings import SearchSettings
 from engine.search.sp_search import usable_arities
 from study.workspace.workspace import Workspace
 
-SYSTEM = "sp-search"
+SYSTEM = runs.SEARCH_SYSTEM
 DOCUMENTS_PER_READ = 200
 DOCUMENTS_PER_BATCH = {"cpu": 2, "mps": 4, "cuda": 32}
 
@@ -40,23 +42,31 @@ def search_corpus(
     settings: SearchSettings,
     modules: ModuleSet,
     *,
+    target: str | None = None,
     limit: int | None = None,
     hardware: Hardware | None = None,
     batch_size: int | None = None,
     ray: str | None = None,
     on_progress: Callable[[SearchProgress], object] = lambda _: None,
 ) -> SearchProgress:
-    """Find a program for each reference. Called again, it does only what is missing or failed."""
+    """Find a program for each reference, or for each summary of the run `target`.
+
+    Called again, it does only what is missing or failed.
+    """
     usable_arities(modules.arities, settings)
     with _searcher(workspace, modules, settings, hardware or Hardware(), ray, batch_size) as search:
-        row = open_search_run(workspace, corpus, run, settings, modules)
+        row = open_search_run(workspace, corpus, run, settings, modules, target)
         with workspace.database.read() as session:
-            total = corpora.count_documents(session, row.corpus_id)
+            target_id = None if target is None else names.get(session, RunRow, target).id
+            if target_id is None:
+                total = corpora.count_documents(session, row.corpus_id)
+            else:
+                total = runs.count_summaries(session, target_id)
         total = min(total, limit or total)
-        done = total - sum(1 for _ in _unfinished(workspace, row, total))
+        done = total - sum(1 for _ in unfinished_documents(workspace, row, total, target_id))
         failures: dict[str, str] = {}
         on_progress(SearchProgress(done, total, failures))
-        for outcome in search(_unfinished(workspace, row, total)):
+        for outcome in search(unfinished_documents(workspace, row, total, target_id)):
             _save(workspace, row, outcome)
             if outcome.error:
                 failures[outcome.document.id] = outcome.error
@@ -92,53 +102,106 @@ def _searcher(
 
 
 def open_search_run(
-    workspace: Workspace, corpus: str, run: str, settings: SearchSettings, modules: ModuleSet
+    workspace: Workspace,
+    corpus: str,
+    run: str,
+    settings: SearchSettings,
+    modules: ModuleSet,
+    target: str | None = None,
 ) -> RunRow:
     """Return the run to add to: a new one, or the one that the same settings began."""
     with workspace.database.write() as session:
-        wanted = RunRow(
-            name=run,
-            corpus_id=names.get(session, CorpusRow, corpus).id,
-            system=SYSTEM,
-            settings=settings.model_dump(mode="json"),
-            fingerprint=keep_module_set(session, modules),
+        row = search_run(session, corpus, run, settings, modules, target)
+        keep_module_set(session, modules)
+        return row if row in session else names.add(session, row)
+
+
+def search_run(
+    session: Session,
+    corpus: str,
+    run: str,
+    settings: SearchSettings,
+    modules: ModuleSet,
+    target: str | None,
+) -> RunRow:
+    """Return the run that this search would resume, or an unsaved one, or refuse the search."""
+    names.check(RunRow, run)
+    corpus_row = names.get(session, CorpusRow, corpus)
+    _check_target(session, corpus_row, target)
+    wanted = RunRow(
+        name=run,
+        corpus_id=corpus_row.id,
+        system=SYSTEM,
+        settings=settings.model_dump(mode="json") | ({"target": target} if target else {}),
+        fingerprint=modules.fingerprint,
+    )
+    if (row := names.find(session, RunRow, run)) and (differences := _differences(row, wanted)):
+        raise SumprogError(
+            f"The run '{run}' exists and differs in: {', '.join(differences)}. "
+            "Repeat its settings to resume it, or choose another name."
         )
-        if (row := names.find(session, RunRow, run)) is None:
-            return names.add(session, wanted)
-        if differences := _differences(row, wanted):
+    return row or wanted
+
+
+def _check_target(session: Session, corpus: CorpusRow, target: str | None) -> None:
+    if target is None:
+        if not corpora.has_references(session, corpus.id):
             raise SumprogError(
-                f"The run '{run}' exists and differs in: {', '.join(differences)}. "
-                "Repeat its command to resume it, or choose another name."
+                f"The corpus '{corpus.name}' has no reference summaries to explain. "
+                "Import or generate a run of summaries, and explain that with --target."
             )
-        return row
+    elif (row := names.get(session, RunRow, target)).corpus_id != corpus.id:
+        raise SumprogError(
+            f"The run '{target}' summarizes '{row.corpus.name}', not '{corpus.name}'."
+        )
+    elif not runs.count_summaries(session, row.id):
+        raise SumprogError(f"The run '{target}' has no summaries to explain yet.")
 
 
 def _differences(row: RunRow, wanted: RunRow) -> list[str]:
     if row.system != SYSTEM:
         return [f"system ({row.system})"]
-    began = SearchSettings.model_validate(row.settings).model_dump(mode="json")
+    began = dict(row.settings)
+    target = began.pop("target", None)
+    began = SearchSettings.model_validate(began).model_dump(mode="json")
+    same_target = target == wanted.settings.get("target")
     return [
         *(["corpus"] if row.corpus_id != wanted.corpus_id else []),
+        *([] if same_target else [f"target ({target or 'the references'})"]),
         *(["module set"] if row.fingerprint != wanted.fingerprint else []),
         *(f"{name} ({value})" for name, value in began.items() if wanted.settings[name] != value),
     ]
 
 
-def _unfinished(workspace: Workspace, run: RunRow, limit: int) -> Iterator[Document]:
-    """Read a page at a time, so that memory is flat and no transaction outlives a search."""
+def unfinished_documents(
+    workspace: Workspace, run: RunRow, limit: int, target_id: int | None = None
+) -> Iterator[Document]:
+    """Yield each document with the summary to explain as its reference.
+
+    It reads a page at a time, so that memory is flat and no transaction outlives a search.
+    """
     after = 0
     for start in range(0, limit, DOCUMENTS_PER_READ):
         with workspace.database.read() as session:
             count = min(DOCUMENTS_PER_READ, limit - start)
-            page = corpora.documents_after(session, run.corpus_id, after, count)
-            finished = runs.finished_documents(session, run.id, [row.id for row in page])
-        yield from (corpora.as_document(row) for row in page if row.id not in finished)
-        after = page[-1].id
+            if target_id is None:
+                rows = corpora.documents_after(session, run.corpus_id, after, count)
+                page = [(row, tuple(row.reference)) for row in rows]
+            else:
+                page = summaries.after(session, target_id, after, count)
+            finished = runs.finished_documents(session, run.id, [row.id for row, _ in page])
+        for row, summary in page:
+            if row.id not in finished:
+                yield Document(row.key, tuple(row.sentences), summary)
+            after = row.id
 
 
 def _save(workspace: Workspace, run: RunRow, outcome: Outcome) -> None:
     document, programs = outcome.document, outcome.programs
     summary = programs[0].summary(document.sentences) if programs else ()
     with workspace.database.write() as session:
+        # SQLite gives a deleted run's id to the next one.
+        if (stored := session.get(RunRow, run.id)) is None or stored.created_at != run.created_at:
+            raise SumprogError(f"The run '{run.name}' was deleted during its search.")
         row = corpora.documents_by_key(session, run.corpus_id, [document.id])[document.id]
         runs.save_output(session, run.id, row, summary, programs, outcome.seconds, outcome.error)

@@ -1,10 +1,7 @@
 """The model worker: one process a workspace, which does the jobs that pages queue."""
 
 import logging
-import os
-import signal
 import subprocess
-import sys
 import threading
 import time
 from functools import lru_cache
@@ -16,6 +13,7 @@ from db.database import StorageError
 from db.repositories import jobs
 from engine.errors import SumprogError
 from engine.processes import child_environment, module_command
+from study.workspace.batch_process import BatchProcess, exit_with_parent
 from study.workspace.model_jobs import HANDLERS
 from study.workspace.workspace import LOCATION_VARIABLE, Workspace
 
@@ -28,17 +26,19 @@ logger = logging.getLogger(__name__)
 class Worker:
     def __init__(self, workspace: Workspace) -> None:
         self.database = workspace.database
+        self.workspace = workspace
+        self.batch = BatchProcess(workspace)
         self.executor = lru_cache(MODULE_SETS_IN_MEMORY)(workspace.executor)
 
     def do_next_job(self) -> bool:
-        """Do the most urgent job, and return whether there was one."""
+        """Do the most urgent job that is not batch work, and return whether there was one."""
         with self.database.read() as session:
             job = jobs.next_queued(session)
         if job is None:
             return False
         self._set_state(job.id, jobs.RUNNING)
         try:
-            result = HANDLERS[job.kind](job.payload, self.executor(job.payload["fingerprint"]))
+            result = HANDLERS[job.kind](self.workspace, job.payload, self.executor)
         except SumprogError as error:
             self._set_state(job.id, jobs.FAILED, error=str(error))
         except Exception as error:
@@ -53,6 +53,7 @@ class Worker:
             try:
                 self._take_back(jobs.RUNNING, jobs.FAILED)
                 while True:
+                    self.batch.tend()
                     if not self.do_next_job():
                         time.sleep(POLL_SECONDS)
             except StorageError as error:
@@ -86,15 +87,8 @@ class WorkerProcess:
                 )
 
 
-def _exit_with_parent() -> None:
-    """The pipe closes however the parent ends, `kill -9` included."""
-    os.read(sys.stdin.fileno(), 1)
-    os._exit(0)
-
-
 def _main() -> None:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_exit_with_parent, daemon=True).start()
+    exit_with_parent()
     workspace = Workspace()
     with FileLock(workspace.side_file("worker.lock")):
         Worker(workspace).run()

@@ -13,6 +13,7 @@ import study
 from engine.corpus.readers import READERS
 from engine.errors import SumprogError
 from engine.wording import counted
+from study.workspace import managing
 from study.workspace.browsing import list_corpora, list_runs
 from study.workspace.exporting import write_records
 from study.workspace.importing import ImportReport
@@ -140,6 +141,29 @@ def export(
     encoding = "utf-8-sig" if chosen == "csv" else "utf-8"
     with output_file(output) as path, path.open("w", encoding=encoding, newline="") as file:
         write_records(records, file, chosen)
+
+
+@app.command()
+def rename(kind: managing.Kind, name: str, new_name: str, db: Db = None) -> None:
+    """Rename a corpus or a run that no study uses."""
+    managing.rename(Workspace(db), kind, name, new_name)
+    print(f"The {kind} '{name}' is now '{new_name}'.")
+
+
+@app.command()
+def delete(
+    kind: managing.Kind,
+    name: str,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    db: Db = None,
+) -> None:
+    """Delete a run, or a corpus with its runs, unless a study uses it."""
+    workspace = Workspace(db)
+    loss = managing.loss_from_deleting(workspace, kind, name)
+    if not yes:
+        typer.confirm(f"Delete {loss}?", abort=True, err=True)
+    managing.delete(workspace, kind, name)
+    print(f"Deleted {loss}.")
 
 
 @contextmanager

@@ -26,6 +26,10 @@ def search(
     preset: Preset = DEFAULT_PRESET,
     limit: Limit = None,
     modules: Modules = None,
+    target: Annotated[
+        str | None,
+        typer.Option(metavar="RUN", help="Explain this run's summaries instead of the references."),
+    ] = None,
     backend: Backend = None,
     device: Device = "auto",
     ray: Annotated[
@@ -60,7 +64,7 @@ def search(
     programs: Annotated[int | None, typer.Option(help="Programs to keep a document.")] = None,
     db: Db = None,
 ) -> None:
-    """Find a program for each reference summary. The same command resumes.
+    """Find a program for each reference, or another run's summaries. The same command resumes.
 
     A setting that is not given comes from the preset.
     """
@@ -92,6 +96,7 @@ def search(
             run,
             settings,
             module_set,
+            target=target,
             limit=limit,
             hardware=Hardware(backend, device),
             batch_size=batch_size,
@@ -113,14 +118,19 @@ def search(
 class ProgressBar:
     """Appears with the first report, so that a refused command prints only its error."""
 
-    def __init__(self) -> None:
+    def __init__(self, description: str = "Searching") -> None:
+        self.description = description
         self.bar: tqdm[NoReturn] | None = None
 
     def show(self, progress: SearchProgress) -> None:
         handled = progress.done + len(progress.failures)
         if self.bar is None:
             self.bar = tqdm(
-                desc="Searching", total=progress.total, initial=handled, unit="doc", smoothing=0
+                desc=self.description,
+                total=progress.total,
+                initial=handled,
+                unit="doc",
+                smoothing=0,
             )
         self.bar.update(handled - self.bar.n)
 

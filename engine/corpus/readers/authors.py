@@ -21,7 +21,7 @@ def read_authors_file(source: Source) -> Iterator[Row]:
     position = 0
     for place, cells in _cells(source):
         match cells:
-            case [sentences, summary, overlaps] if _OVERLAPS.fullmatch(overlaps):
+            case [sentences, summary, overlaps, *_] if _OVERLAPS.fullmatch(overlaps):
                 fields = {"sentences": sentences.split("|||"), "reference": summary}
                 yield Row(place, {"id": position, **fields})
             case [index, _, summary, program, *_] if _is_program(cells):
@@ -39,7 +39,7 @@ def read_authors_file(source: Source) -> Iterator[Row]:
 
 def _cells(source: Source) -> Iterator[tuple[str, list[str]]]:
     for number, line in enumerate(source.lines(), start=1):
-        if line.strip():
+        if line.strip() and not line.startswith("```"):
             cells = [_unquoted(cell.strip()) for cell in line.rstrip().split("\t")]
             yield f"{source.name}, line {number}", cells
 
@@ -52,8 +52,8 @@ def _unquoted(cell: str) -> str:
 
 
 def _is_document(cells: list[str]) -> bool:
-    return len(cells) == 3 and "|||" in cells[0] and bool(_OVERLAPS.fullmatch(cells[2]))
+    return len(cells) >= 3 and "|||" in cells[0] and bool(_OVERLAPS.fullmatch(cells[2]))
 
 
 def _is_program(cells: list[str]) -> bool:
-    return len(cells) == 7 and cells[0].isdigit() and cells[3].startswith("[ ")
+    return len(cells) >= 7 and cells[0].isdigit() and cells[3].startswith("[ ")

@@ -187,6 +187,7 @@ def test_a_bad_file_gets_a_message_that_names_it_and_the_cause(tmp_path, name, c
     [
         ["Gov. Lee et al. won, e.g. twice."],
         ['"Is it?" he asked.', '"Yes.', 'It is," she said.', "They left."],
+        ["He bit him. .", "He was not booked. ."],
         ["Go 🚀 rocket.", "It flew."],
     ],
 )

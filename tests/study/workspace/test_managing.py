@@ -1,0 +1,76 @@
+import pytest
+from sqlalchemy import func, select
+
+import study
+from db.tables.base import Base
+from engine import SumprogError, load_module_set, search_settings
+from study.workspace import managing
+from study.workspace.browsing import list_corpora, list_runs, read_output
+from tests.helpers import ARTICLE
+
+EXTRACTS = search_settings(max_height=0)
+
+
+def explain(workspace, corpus, run, target):
+    modules = load_module_set("fast")
+    return study.search_corpus(workspace, corpus, run, EXTRACTS, modules, target=target)
+
+
+@pytest.fixture
+def explained(news, tmp_path):
+    (tmp_path / "gpt.csv").write_text("id,summary\nb,Shops fear for their customers.")
+    study.import_run(news, tmp_path / "gpt.csv", "news", "gpt")
+    explain(news, "news", "why", "gpt")
+    return news
+
+
+def test_a_search_explains_the_target_runs_summaries_and_records_the_target(explained):
+    [_, run] = list_runs(explained)
+    output = read_output(explained, "why", "b")
+    assert (run.summaries, run.settings["target"]) == (1, "gpt")
+    assert output.target == ("Shops fear for their customers.",)
+    assert output.summary == (ARTICLE.sentences[2],)
+    assert output.document.reference == ARTICLE.reference
+    with pytest.raises(SumprogError, match=r"differs in: target \(gpt\)"):
+        explain(explained, "news", "why", None)
+
+
+def test_a_search_with_nothing_to_explain_is_refused_and_leaves_no_run(explained, tmp_path):
+    (tmp_path / "bare.txt").write_text("No summary here.")
+    study.import_corpus(explained, [tmp_path / "bare.txt"], "bare")
+    for target, message in [(None, "no reference"), ("gpt", "summarizes 'news'"), ("x", "no run")]:
+        with pytest.raises(SumprogError, match=message):
+            explain(explained, "bare", "r", target)
+    assert len(list_runs(explained)) == 2
+
+
+def test_a_reconstruction_follows_its_renamed_target_and_keeps_it_from_deletion(explained):
+    managing.rename(explained, "run", "gpt", "gpt-4")
+    managing.rename(explained, "corpus", "news", "bridges")
+    assert explain(explained, "bridges", "why", "gpt-4").done == 1
+    with pytest.raises(SumprogError, match="already a run named 'why'"):
+        managing.rename(explained, "run", "gpt-4", "why")
+    with pytest.raises(SumprogError, match="Delete them first: why"):
+        managing.delete(explained, "run", "gpt-4")
+    managing.delete(explained, "run", "why")
+    assert [run.name for run in list_runs(explained)] == ["gpt-4"]
+
+
+def test_deleting_a_corpus_leaves_nothing_of_it_or_its_runs(explained):
+    managing.delete(explained, "corpus", "news")
+    with explained.database.read() as session:
+        tables = Base.metadata.sorted_tables
+        left = {one.name for one in tables if session.scalar(select(func.count()).select_from(one))}
+    assert left <= {"adapters", "module_sets"}
+
+
+@pytest.mark.parametrize(("kind", "name"), [("corpus", "news"), ("run", "r")])
+def test_what_a_study_uses_is_neither_renamed_nor_deleted(news, kind, name):
+    explain(news, "news", "r", None)
+    protocol = {"name": "pilot", "run": "r", "test_documents": 1, "training_documents": 1}
+    study.create_study(news, protocol)
+    with pytest.raises(SumprogError, match="a study uses it: pilot"):
+        managing.rename(news, kind, name, "other")
+    with pytest.raises(SumprogError, match="a study uses it: pilot"):
+        managing.delete(news, kind, name)
+    assert list_corpora(news) == {"news": 3}
