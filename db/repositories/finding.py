@@ -14,7 +14,7 @@ from sqlalchemy.orm import Session, aliased
 
 from db.repositories import catalog, text_index
 from db.repositories.text_index import OUTPUT_TEXT
-from db.tables.runs import ListingRow, TagRow
+from db.tables.runs import DocumentRow, ListingRow, TagRow
 
 COUNTED_UP_TO = 1_000
 # Asking the text index about one row costs about as much as reading this many of its matches.
@@ -71,7 +71,7 @@ def find(session: Session, run_id: int, selection: Selection, start: int, size: 
         known, query = len(ids), select(ListingRow.output_id).where(ListingRow.output_id.in_(ids))
     else:
         query = _along_the_order(session, run_id, selection, filters)
-    page = list(session.scalars(_ordered(query, selection).offset(start).limit(size + 1)))
+    page = list(session.scalars(query.order_by(*_order(selection)).offset(start).limit(size + 1)))
     rows = session.scalars(select(ListingRow).where(ListingRow.output_id.in_(page[:size])))
     listings = sorted(rows, key=lambda row: page.index(row.output_id))
     count = max(COUNTED_UP_TO, start + len(listings)) if known is None else known
@@ -81,11 +81,12 @@ def find(session: Session, run_id: int, selection: Selection, start: int, size: 
     return Found(listings, count, known is not None, len(page) > size)
 
 
-def all_matches(session: Session, run_id: int, selection: Selection) -> list[int]:
-    query = select(ListingRow.output_id).where(ListingRow.run_id == run_id)
+def matching_keys(session: Session, run_id: int, selection: Selection, limit: int) -> list[str]:
+    query = select(DocumentRow.key).join(ListingRow, ListingRow.document_id == DocumentRow.id)
     for one in _filters(session, run_id, selection):
         query = query.where(ListingRow.output_id.in_(one.ids))
-    return list(session.scalars(_ordered(query, selection)))
+    query = query.where(ListingRow.run_id == run_id).order_by(*_order(selection))
+    return list(session.scalars(query.limit(limit)))
 
 
 def histogram(session: Session, run_id: int, measure: str, edges: list[int]) -> list[int]:
@@ -173,8 +174,8 @@ def _along_the_order(
     return query.where(*_tests(tested, ListingRow.output_id))
 
 
-def _ordered(query: Select[int], selection: Selection) -> Select[int]:
+def _order(selection: Selection) -> list[Any]:
     value = getattr(ListingRow, selection.order or "document_id")
     if selection.descending:
-        return query.order_by(value.desc().nulls_last(), ListingRow.output_id.desc())
-    return query.order_by(value.asc().nulls_last(), ListingRow.output_id)
+        return [value.desc().nulls_last(), ListingRow.output_id.desc()]
+    return [value.asc().nulls_last(), ListingRow.output_id]

@@ -102,10 +102,10 @@ def output_by_id(session: Session, output_id: int) -> Output:
     return _as_output(*session.execute(_summaries().where(OutputRow.id == output_id)).one())
 
 
-def outputs_by_id(session: Session, output_ids: Sequence[int]) -> list[Output]:
-    rows = session.execute(_summaries().where(OutputRow.id.in_(output_ids)))
-    found = {row.id: _as_output(row, document) for row, document in rows}
-    return [found[output_id] for output_id in output_ids]
+def keys_and_summaries(session: Session, ids: Sequence[int]) -> dict[int, tuple[str, list[str]]]:
+    query = select(OutputRow.id, DocumentRow.key, OutputRow.summary).join(DocumentRow)
+    rows = session.execute(query.where(OutputRow.id.in_(ids)))
+    return {output_id: (key, summary) for output_id, key, summary in rows}
 
 
 def finished_documents(session: Session, run_id: int, among: Sequence[int]) -> set[int]:

@@ -45,6 +45,11 @@ def draw_nodes(nodes: Sequence[GraphNode], file_format: str = "svg", columns: in
         return bytes(graph.draw(format=file_format, prog="dot", args=options))
 
 
+def drawable(text: str) -> str:
+    """Return the text with a sign in the place of each character that XML cannot hold."""
+    return _NOT_IN_XML.sub("\ufffd", text)
+
+
 def _dot(nodes: Sequence[GraphNode], columns: int) -> str:
     graph = graphviz.Digraph(
         "program",
@@ -55,6 +60,8 @@ def _dot(nodes: Sequence[GraphNode], columns: int) -> str:
     for node in nodes:
         fill, border = FILL_AND_BORDER[node.kind]
         look = {"fillcolor": fill, "color": border, "class": node.kind, "id": node.name}
+        if node.flaw:
+            look |= {"color": "#dc2626", "penwidth": "2"}
         graph.node(node.name, _label(node, columns), **look)
         for position, source in enumerate(node.inputs, start=1):
             label = f"{node.module} {position}" if len(node.inputs) > 1 else node.module or "copy"
@@ -75,12 +82,13 @@ def _label(node: GraphNode, columns: int) -> str:
     heading = f"<b>{_escape(node.name)}</b>"
     if node.note:
         heading += f"  {_escape(node.note)}"
-    lines = [heading, *map(_escape, textwrap.wrap(node.text or "", columns))]
+    lines = [heading, *map(_escape, textwrap.wrap(drawable(node.text or ""), columns))]
     if node.flaw:
-        lines.append(f'<font color="#b91c1c"><i>! {_escape(describe_flaw(node.flaw))}</i></font>')
+        warning = textwrap.wrap(f"! {describe_flaw(node.flaw)}", columns)
+        lines += (f'<font color="#b91c1c"><i>{_escape(line)}</i></font>' for line in warning)
     return "<" + "".join(f'{line}<br align="left"/>' for line in lines) + ">"
 
 
 def _escape(text: str) -> str:
     # Graphviz reads \N, \G and the like as names even in an HTML label.
-    return html.escape(_NOT_IN_XML.sub("\ufffd", text), quote=False).replace("\\", "\\\\")
+    return html.escape(drawable(text), quote=False).replace("\\", "\\\\")

@@ -42,3 +42,12 @@ def program_graph(program: Program, sentences: Sequence[str]) -> list[GraphNode]
     for number, tree in enumerate(program.trees, start=1):
         add(tree, f"S{number}'")
     return nodes
+
+
+def tree_of(nodes: Sequence[GraphNode], root: str) -> list[GraphNode]:
+    """Return a node and all that it was made from, under the names that they have in the whole."""
+    wanted = {root}
+    for node in reversed(nodes):
+        if node.name in wanted:
+            wanted.update(node.inputs)
+    return [node for node in nodes if node.name in wanted]

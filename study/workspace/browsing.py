@@ -22,6 +22,11 @@ class RunInfo:
     fingerprint: str | None
     summaries: int
 
+    @property
+    def explains(self) -> str | None:
+        """The run whose summaries this one's programs reconstruct, if it is such a search."""
+        return self.settings.get("target") if self.system == runs.SEARCH_SYSTEM else None
+
 
 def list_corpora(workspace: Workspace) -> dict[str, int]:
     """Return each corpus's number of documents."""

@@ -7,16 +7,17 @@ from typing import Annotated, Literal
 import typer
 from tqdm import tqdm
 
-import engine
 from engine.errors import SumprogError
 from engine.metrics.factuality import DEFAULT_MODEL
 from engine.wording import counted
 from study.workspace import evaluation
-from study.workspace.browsing import read_output, run_info
+from study.workspace.browsing import run_info
 from study.workspace.evaluation_tables import check_plot_format, evaluation_tables, length_plot
+from study.workspace.exploring import inspect
 from study.workspace.factuality import FactualityProgress, score_factuality
 from study.workspace.workspace import Workspace
 from ui.cli.common import AsJson, Db, Device, Limit, note, output_file, print_json
+from ui.web.explorer.markup import program_file
 
 app = typer.Typer()
 
@@ -100,13 +101,14 @@ def _score(
 def draw(
     run: str,
     document_id: str,
-    output: Annotated[Path, typer.Option("--output", "-o", help="FILE.svg, .pdf, .png or .dot")],
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="FILE.svg, .pdf, .png, .dot or .html")
+    ],
     db: Db = None,
 ) -> None:
-    """Draw one document's program."""
-    found = read_output(Workspace(db), run, document_id)
-    if found.program is None:
-        raise SumprogError(f"The run '{run}' has only a summary of '{document_id}', no program.")
-    drawing = engine.draw(found.program, found.document.sentences, output.suffix[1:].lower())
+    """Draw one document's program, or write a page in which its words can be followed."""
+    workspace = Workspace(db)
+    found = inspect(workspace, run, document_id)
+    drawing = program_file(run_info(workspace, run), found, output.suffix[1:].lower())
     with output_file(output) as path:
         path.write_bytes(drawing)

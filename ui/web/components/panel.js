@@ -1,4 +1,7 @@
 // Shows HTML that the server has built and escaped.
 export default function ({ data, parentElement }) {
-  parentElement.querySelector(".root").innerHTML = data.html;
+  const root = parentElement.querySelector(".root");
+  if (root.shown === data.html) return;
+  root.innerHTML = root.shown = data.html;
+  for (const element of root.querySelectorAll(".program")) new ProgramView(element);
 }

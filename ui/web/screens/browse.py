@@ -1,80 +1,96 @@
-"""Browse: a run's documents, and the program of the chosen one."""
+"""Browse: a run's documents, and how the summary of the chosen one was put together."""
 
-from collections.abc import Sequence
-from functools import partial
+import re
+from base64 import b64encode
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
-from db.repositories.runs import Output
-from engine.metrics.rouge import LABELS
-from engine.program.drawing import draw
-from engine.program.notation import format_program
-from study.workspace.browsing import list_runs, read_run
-from ui.web.components.program_view import show_document, show_program, show_summaries
+from engine.errors import SumprogError
+from study.workspace import exploring
+from study.workspace.browsing import RunInfo, list_runs, run_info
+from study.workspace.workspace import Workspace
+from ui.web.components.assets import asset
+from ui.web.explorer import regions
+from ui.web.explorer.markup import PROGRAM_SCRIPT, PROGRAM_STYLE, program_file
+from ui.web.explorer.view import FILTERS, View
 from ui.web.resources import current_workspace
-from ui.web.text import show_notice, show_text
-from ui.web.widgets import choose
+from ui.web.text import show_notice
+
+KEY = "explorer"
+
+
+@dataclass(slots=True)
+class _Answer:
+    view: View
+    notice: str = ""
+    acknowledged: list[str] = field(default_factory=list)
+    files: dict[str, dict[str, str]] = field(default_factory=dict)
 
 
 def render() -> None:
     workspace = current_workspace()
     runs = {run.name: run for run in list_runs(workspace) if run.summaries}
     if not runs:
-        show_notice("There are no runs yet. Make one with: sumprog search CORPUS --run NAME")
+        show_notice("There are no runs yet. Upload documents and start one on the Data page.")
         return
-    table, detail = st.columns([1, 3.3], gap="medium")
-    with table:
-        run = runs[choose("Run", list(runs), "run")]
-        wanted = st.text_input(
-            "Filter", placeholder="Filter by any word", label_visibility="collapsed"
-        )
-        outputs = [
-            one
-            for one in read_run(workspace, run.name)
-            if wanted.casefold() in repr(one).casefold()
-        ]
-        chosen = _choose_output(outputs, f"{run.name}:{wanted}") if outputs else None
-        show_text(f"{len(outputs)} of {run.summaries} documents. {run.corpus_note}", "caption")
-    with detail:
-        if chosen:
-            _show_output(chosen)
-        else:
-            show_notice("No document matches. Shorten or clear the filter.")
-
-
-def _choose_output(outputs: Sequence[Output], key: str) -> Output:
-    ids = [output.document.id for output in outputs]
-    event = st.dataframe(
-        {"Document": ids, "R-2": [output.scores.get("rouge2") for output in outputs]},
-        column_config={"R-2": st.column_config.NumberColumn(format="%.1f", width=55)},
-        hide_index=True,
-        height=490,
-        on_select="rerun",
-        selection_mode="single-cell",
-        key=f"documents:{key}",
+    answer = _answer(workspace, runs)
+    view, html = regions.fill(workspace, runs, answer.view, answer.notice)
+    if st.query_params.to_dict() != view.parameters():
+        st.query_params.from_dict(view.parameters())
+    explorer = st.components.v2.component(
+        "sumprog_explorer",
+        html=asset("../explorer/explorer.html"),
+        css=asset(*PROGRAM_STYLE, "../explorer/explorer.css"),
+        js=asset(*PROGRAM_SCRIPT, "../explorer/explorer.js"),
     )
-    if cells := event["selection"]["cells"]:
-        st.query_params["document"] = ids[cells[0][0]]
-    wanted = st.query_params.get("document")
-    return outputs[ids.index(wanted) if wanted in ids else 0]
+    data = {"view": view.parameters(), "regions": html, "files": answer.files}
+    explorer(
+        data=data | {"acknowledged": answer.acknowledged}, key=KEY, on_request_change=lambda: None
+    )
 
 
-def _show_output(output: Output) -> None:
-    document = output.document
-    with st.container(horizontal=True, vertical_alignment="center"):
-        show_text(document.id, "heading")
-        scores = " · ".join(
-            f"{LABELS[name]} **{score:.1f}**" for name, score in output.scores.items()
-        )
-        st.markdown(scores or "No reference to score against", width="content")
-        if output.program:
-            with st.popover("Download"):
-                for kind in ("svg", "pdf", "png"):
-                    drawing = partial(draw, output.program, document.sentences, kind)
-                    st.download_button(kind.upper(), drawing, f"program.{kind}", width="stretch")
-    show_summaries(output.summary, document.reference, "browse")
-    if output.program:
-        show_program(output.program, document.sentences, "browse", columns=36)
-        show_text(format_program(output.program), "caption")
-    else:
-        show_document(document.sentences, (), "browse")
+def _answer(workspace: Workspace, runs: Mapping[str, RunInfo]) -> _Answer:
+    """Apply what the browser asks for or, if it asks for nothing, read the view from the URL."""
+    request = (st.session_state.get(KEY) or {}).get("request")
+    request = request or {"view": st.query_params.to_dict(), "actions": []}
+    asked = View.of(request["view"])
+    answer = _Answer(regions.settled(asked, runs))
+    if asked.run and asked.run not in runs:
+        answer.notice = f"There is no run named '{asked.run}' with any summaries."
+        answer.view = View(run=answer.view.run)
+    for action in request["actions"]:
+        answer.acknowledged.append(action["id"])
+        try:
+            _apply(workspace, action, answer)
+        except SumprogError as error:
+            answer.notice = str(error)
+        answer.view = regions.settled(answer.view, runs)
+    return answer
+
+
+def _apply(workspace: Workspace, action: Mapping[str, Any], answer: _Answer) -> None:
+    view = answer.view
+    match action:
+        case {"kind": "set", "value": {"run": str(run)}}:
+            is_same_corpus = run_info(workspace, run).corpus == run_info(workspace, view.run).corpus
+            answer.view = view.changed(run=run) if is_same_corpus else View(run=run)
+        case {"kind": "set", "value": dict(changes)}:
+            answer.view = view.changed(**changes)
+        case {"kind": "clear"}:
+            changes = dict.fromkeys(FILTERS, "") | action.get("value", {})
+            answer.view = view.changed(overview=False, **changes)
+        case {"kind": "move", "value": 1 | -1 as by}:
+            answer.view = regions.moved(workspace, view.changed(overview=False), by)
+        case {"kind": "bookmark", "run": run, "document": document, "value": bool(value)}:
+            exploring.annotate(workspace, run, document, bookmarked=value)
+        case {"kind": "note", "run": run, "document": document, "value": str(note)}:
+            exploring.annotate(workspace, run, document, note=note)
+        case {"kind": "download", "run": run, "document": document, "value": str(file_format)}:
+            found = exploring.inspect(workspace, run, document)
+            content = program_file(run_info(workspace, run), found, file_format)
+            stem = re.sub(r"[^\w-]+", "_", f"{run}-{document}")[:100]
+            file = {"name": f"{stem}.{file_format}", "content": b64encode(content).decode()}
+            answer.files[action["id"]] = file

@@ -1,0 +1,172 @@
+// Turns clicks and keys into actions, and puts the server's answers in place. Each message holds
+// the last view received and every action since, so a lost or repeated one does no harm.
+const RESEND_MILLISECONDS = 4000;
+const TYPING_MILLISECONDS = 300;
+const TABS = { 1: "program", 2: "steps", 3: "document" };
+const ZOOMS = { "+": "in", "=": "in", "-": "out", 0: "fit" };
+
+class Explorer {
+  constructor(root) {
+    Object.assign(this, { root, pending: [], html: {}, programs: [] });
+    root.onclick = (event) => this.onClick(event);
+    root.onchange = ({ target }) => this.onEdit(target);
+    root.oninput = ({ target }) => {
+      if (target.name !== "q") return;
+      clearTimeout(this.typing);
+      this.typing = setTimeout(() => this.onEdit(this.find("[name=q]")), TYPING_MILLISECONDS);
+    };
+    document.onkeydown = (event) => (root.isConnected ? this.onKey(event) : undefined);
+  }
+
+  find(selector) {
+    return this.root.querySelector(selector);
+  }
+
+  act(action) {
+    this.pending.push({ ...action, id: crypto.getRandomValues(new Uint32Array(2)).join("-") });
+    this.send();
+  }
+
+  set(value) {
+    this.act({ kind: "set", value });
+  }
+
+  send() {
+    clearTimeout(this.resending);
+    this.root.ariaBusy = this.pending.length > 0;
+    if (!this.pending.length || !this.root.isConnected) return;
+    this.trigger("request", { view: this.view, actions: this.pending, sent: Date.now() });
+    this.resending = setTimeout(() => this.send(), RESEND_MILLISECONDS);
+  }
+
+  receive({ view, regions, acknowledged, files }, trigger) {
+    Object.assign(this, { view, trigger });
+    for (const { id } of this.pending) if (id in files) this.save(files[id]);
+    this.pending = this.pending.filter(({ id }) => !acknowledged.includes(id));
+    this.root.ariaBusy = this.pending.length > 0;
+    for (const [name, html] of Object.entries(regions)) {
+      if (html !== this.html[name]) this.replace(name, html);
+    }
+    if (this.pending.length) return;
+    this.showTabAndWord(view.tab ?? "program", view.word ?? "");
+    const search = this.find("[name=q]");
+    if (!search.matches(":focus")) search.value = view.q ?? "";
+  }
+
+  // In a comparison, a word of the second run is written with a tilde before it.
+  showTabAndWord(tab, word) {
+    const [first, second] = word.split("~");
+    this.programs.forEach((program, at) => program.show(tab, (at ? second : first) ?? ""));
+  }
+
+  replace(name, html) {
+    const region = this.find(`[data-region=${name}]`);
+    const focused = region.querySelector(":focus");
+    const rangeWasOpen = region.querySelector(".range[open]");
+    const rows = region.querySelector(".rows");
+    const scrolled = rows?.scrollTop;
+    this.html[name] = html;
+    // Taking a focused field out of the page fires its change event.
+    this.isReplacing = true;
+    region.innerHTML = html;
+    this.isReplacing = false;
+    if (rangeWasOpen) this.find(".range").open = true;
+    if (focused?.name) this.refocus(focused, region.querySelector(`[name=${focused.name}]`));
+    if (name === "list") {
+      this.find(".rows").scrollTop = scrolled ?? 0;
+      this.find(".row[aria-selected=true]")?.scrollIntoView({ block: "nearest" });
+    }
+    if (name === "body") {
+      this.programs = [...region.querySelectorAll(".program")].map(
+        (element, at) => new ProgramView(element, (change) => this.onProgramChange(change, at)),
+      );
+      this.showTabAndWord(this.view.tab ?? "program", this.view.word ?? "");
+    }
+  }
+
+  // Whatever was typed while the server was answering stays.
+  refocus(old, fresh) {
+    if (!fresh || fresh.dataset.write !== old.dataset.write) return;
+    fresh.focus();
+    if (old.tagName !== "INPUT") return;
+    fresh.value = "";
+    fresh.value = old.value;
+    if (old.type !== "number") fresh.setSelectionRange(old.selectionStart, old.selectionEnd);
+    fresh.onblur = () => fresh.value !== fresh.defaultValue && this.onEdit(fresh);
+  }
+
+  save({ name, content }) {
+    const bytes = Uint8Array.from(atob(content), (sign) => sign.charCodeAt(0));
+    const href = URL.createObjectURL(new Blob([bytes], { type: "application/octet-stream" }));
+    Object.assign(document.createElement("a"), { href, download: name }).click();
+    setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  }
+
+  onProgramChange({ tab, word }, at) {
+    this.set(tab ? { tab } : { word: word && at ? `~${word}` : word });
+  }
+
+  onClick({ target }) {
+    const { set, do: action } = target.closest("[data-set], [data-do]")?.dataset ?? {};
+    if (set) this.set(JSON.parse(set));
+    if (action) this.act(JSON.parse(action));
+    for (const menu of this.root.querySelectorAll(".menu[open]")) {
+      if (action || !menu.contains(target)) menu.open = false;
+    }
+  }
+
+  onEdit(field) {
+    if (this.isReplacing || !field.isConnected) return;
+    if (field.dataset.write) return this.act({ ...JSON.parse(field.dataset.write), value: field.value });
+    // The text filter has usually been sent already, while it was typed.
+    if (field.name === "q" && field.value === (this.view.q ?? "") && !this.pending.length) return;
+    this.set({ [field.name]: field.value });
+    // The arrow keys should move through the documents again, unless they were choosing here.
+    if (field.tagName === "SELECT" && field.matches(":hover")) field.blur();
+  }
+
+  onKey(event) {
+    const [target] = event.composedPath();
+    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    if (event.ctrlKey || event.metaKey || event.altKey) return;
+    if (target.matches("input, select, textarea")) {
+      if (target.matches("input") && (key === "Enter" || key === "Escape")) target.blur();
+      return;
+    }
+    const command = this.commandFor(key);
+    if (!command) return;
+    event.preventDefault();
+    command();
+  }
+
+  commandFor(key) {
+    const program = this.programs.find((one) => one.pinned) ?? this.programs[0];
+    const move = (value) => () => this.act({ kind: "move", value });
+    if (key in TABS) return () => program?.choose({ tab: TABS[key] });
+    if (key in ZOOMS) return () => this.programs.forEach((one) => one.viewport?.zoom(ZOOMS[key]));
+    return {
+      ArrowDown: move(1),
+      j: move(1),
+      ArrowUp: move(-1),
+      k: move(-1),
+      ArrowRight: () => program?.follow(1),
+      ArrowLeft: () => program?.follow(-1),
+      Escape: () => {
+        this.onClick({ target: this.root });
+        program?.choose({ word: "" });
+      },
+      t: () => (this.find(".trees [aria-pressed=true] + *") ?? this.find(".trees button"))?.click(),
+      b: () => this.find(".bookmark")?.click(),
+      n: () => this.find(".note")?.focus(),
+      o: () => this.set({ overview: !this.view.overview }),
+      "/": () => this.find("[name=q]").focus(),
+      "?": () => this.find(".keys summary").click(),
+    }[key];
+  }
+}
+
+export default function ({ data, parentElement, setTriggerValue }) {
+  const root = parentElement.querySelector(".explorer");
+  root.explorer ??= new Explorer(root);
+  root.explorer.receive(data, setTriggerValue);
+}
