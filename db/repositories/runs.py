@@ -21,6 +21,7 @@ class Output:
     """What a run holds for one document. `scores` is empty if the document has no reference.
 
     `target` has the sentence that each tree was searched for, and is empty for other systems.
+    `notes` names what the summarizer had to do, such as cut a long document.
     """
 
     id: int
@@ -31,6 +32,7 @@ class Output:
     scores: dict[str, float]
     seconds: float | None
     target: tuple[str, ...] = ()
+    notes: tuple[str, ...] = ()
 
 
 def save_output(
@@ -42,6 +44,7 @@ def save_output(
     seconds: float | None = None,
     error: str | None = None,
     scores: Scores | None = None,
+    notes: Sequence[str] = (),
 ) -> None:
     """Store a summary with its scores. It may replace an error, but never another summary."""
     place = {"run_id": run_id, "document_id": document.id}
@@ -59,6 +62,7 @@ def save_output(
         program=stored[0] if stored else None,
         alternatives=stored[1:],
         target=target if len(target) == len(summary) else [],
+        notes=list(notes),
         seconds=seconds,
         error=error,
         **place,
@@ -152,4 +156,5 @@ def _as_output(row: OutputRow, document: DocumentRow) -> Output:
         {} if row.rouge1 is None else {metric: getattr(row, metric) for metric in METRICS},
         row.seconds,
         tuple(row.target),
+        tuple(row.notes),
     )

@@ -88,6 +88,7 @@ class OutputRow(Base):
     program: Mapped[JsonList | None]
     alternatives: Mapped[JsonList]
     target: Mapped[JsonList]
+    notes: Mapped[JsonList]
     error: Mapped[str | None]
     seconds: Mapped[float | None]
     rouge1: Mapped[float | None]

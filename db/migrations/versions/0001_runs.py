@@ -134,6 +134,7 @@ def upgrade() -> None:
         sa.Column("program", sa.JSON(none_as_null=True), nullable=True),
         sa.Column("alternatives", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("target", sa.JSON(none_as_null=True), nullable=False),
+        sa.Column("notes", sa.JSON(none_as_null=True), nullable=False),
         sa.Column("error", sa.String(), nullable=True),
         sa.Column("seconds", sa.Double(), nullable=True),
         sa.Column("rouge1", sa.Double(), nullable=True),
