@@ -153,5 +153,5 @@ def _run_id(session: Session, run: str) -> int:
 
 
 def _fault(verdict: Verdict) -> str:
-    fate = f"dropped by {verdict.dropped_by}" if verdict.dropped_by else "reaches the summary"
-    return f"unsupported by its inputs: {fate}"
+    fate = f"{verdict.dropped_by} drops the error" if verdict.dropped_by else "reaches the summary"
+    return f"unsupported; {fate}"

@@ -90,7 +90,7 @@ class Explanation:
             depths[node.name] = 1 + max((depths[name] for name in node.inputs), default=0)
         ranks = max(depths.values(), default=1)
         box = (pixels - (ranks - 1) * _LABEL_PIXELS) / ranks - _PADDING_PIXELS
-        return traceable_svg(tuple(nodes), max(24, int(box / _LETTER_PIXELS)))
+        return traceable_svg(tuple(nodes), min(max(24, int(box / _LETTER_PIXELS)), 52))
 
     def summary_words(self, root: GraphNode) -> Markup:
         if self.is_deletion and root.module:

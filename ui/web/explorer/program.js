@@ -86,7 +86,7 @@ class ProgramView {
     for (const word of this.all("tspan.lit")) {
       const { x, y, width, height } = word.getBBox();
       const box = document.createElementNS(word.namespaceURI, "rect");
-      const values = { x: x - 2, y, width: width + 4, height, rx: 3, class: "glow" };
+      const values = { x: x - 1, y, width: width + 2, height, rx: 3, class: "glow" };
       for (const [name, value] of Object.entries(values)) box.setAttribute(name, value);
       word.closest("g").querySelector("text").before(box);
     }
@@ -106,9 +106,10 @@ class ProgramView {
       return first[0] === "D" ? `${text} is also in ${first}.` : `${text} has no match in the likely sources.`;
     }
     const made = path.filter((one) => one[0] !== "T" && one !== first);
-    const route = made.reverse().map((one) => ` → ${this.modules[one] ?? "copy"} → ${displayed(one)}`).join("");
+    const steps = made.reverse().map((one) => `${this.modules[one] ?? "a copy"} (${displayed(one)})`);
+    const route = steps.length ? `, through ${steps.join(", then ")}` : "";
     const start = first[0] === "D" ? "comes from" : `is introduced by ${this.modules[first]} at`;
-    return `${text} ${start} ${displayed(first)}${route}`;
+    return `${text} ${start} ${displayed(first)}${route}.`;
   }
 
   // Scrolls only the open pane: scrollIntoView would move the page around it too.
