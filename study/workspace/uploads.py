@@ -1,0 +1,106 @@
+"""Files that came through a browser, and a look at them before they are imported."""
+
+import json
+import shutil
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from io import BytesIO
+from itertools import islice
+from pathlib import Path, PureWindowsPath
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from engine.corpus.limits import MAX_UPLOAD_MEGABYTES
+from engine.corpus.readers import columns, find_sources
+from engine.corpus.readers.rows import Row, document_columns
+from engine.corpus.readers.source import ReadOptions, suffix_of
+from engine.corpus.readers.summaries import summary_column, summary_rows
+from engine.corpus.readers.workbooks import sheet_names
+from engine.errors import SumprogError
+
+PREVIEW_ROWS = 5
+PREVIEW_CHARACTERS = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Preview:
+    """The first rows, and what each column seems to be. An ambiguous one is left for the user."""
+
+    rows: list[Row]
+    columns: list[str]
+    id: str | None
+    document: str | None
+    reference: str | None
+    summary: str | None
+    has_programs: bool
+
+    def cells(self) -> dict[str, list[str]]:
+        return {name: [_shown(row.fields.get(name)) for row in self.rows] for name in self.columns}
+
+
+class Upload:
+    """A temporary folder of the files, removed when this object is.
+
+    Only the last part of a name is used, so that no name can reach another path of the server.
+    """
+
+    def __init__(self, files: Sequence[tuple[str, BytesIO]]) -> None:
+        if sum(content.seek(0, 2) for _, content in files) > MAX_UPLOAD_MEGABYTES * 2**20:
+            raise SumprogError(
+                f"These files are over the upload limit of {MAX_UPLOAD_MEGABYTES} MB. "
+                "Pack them with gzip, or use `sumprog import`."
+            )
+        self._directory = TemporaryDirectory(prefix="sumprog-upload-")
+        self.folder = Path(self._directory.name)
+        saved = [self._save(name, content) for name, content in files]
+        self.path = saved[0] if len(saved) == 1 else self.folder
+
+    def sheets(self) -> list[str]:
+        if suffix_of(self.path) != ".xlsx":
+            return []
+        return sheet_names(next(find_sources([self.path], ReadOptions(folder=self.folder))))
+
+    def preview(self, encoding: str | None, sheet: str | None, by_line: bool = False) -> Preview:
+        options = ReadOptions(encoding=encoding, sheet=sheet, folder=self.folder)
+        by_line = by_line and self.path != self.folder
+        sources = find_sources([self.path], options)
+        read = (row for source in sources for row in summary_rows(source, by_line))
+        if not (rows := list(islice(read, PREVIEW_ROWS))):
+            raise SumprogError("There are no rows to import in what was uploaded.")
+        names = list(dict.fromkeys(name for row in rows for name in row.fields))
+        row = Row("", dict.fromkeys(names))
+        only_document = ReadOptions(id_column="", summary_column="")
+        return Preview(
+            rows,
+            names,
+            _unless_ambiguous(lambda: row.column(columns.ID)),
+            _unless_ambiguous(lambda: document_columns(row, only_document).document),
+            _unless_ambiguous(lambda: row.column(columns.REFERENCE)),
+            _unless_ambiguous(lambda: summary_column(row, options)),
+            bool(columns.usual(names, columns.PROGRAM)),
+        )
+
+    def _save(self, name: str, content: BytesIO) -> Path:
+        path = self.folder / PureWindowsPath(name).name
+        try:
+            with path.open("xb") as file:
+                content.seek(0)
+                shutil.copyfileobj(content, file)
+        except (OSError, ValueError) as error:
+            reason = getattr(error, "strerror", None) or "its name is not valid"
+            raise SumprogError(f"Cannot take the file {name!r}: {reason}.") from None
+        return path
+
+
+def _unless_ambiguous(find: Callable[[], str | None]) -> str | None:
+    with suppress(SumprogError):
+        return find()
+    return None
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, list | dict):
+        value = json.dumps(value, ensure_ascii=False, default=str)
+    text = "" if value is None else " ".join(str(value)[:PREVIEW_CHARACTERS].split())
+    return text.encode(errors="replace").decode()

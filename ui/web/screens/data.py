@@ -1,5 +1,0 @@
-import streamlit as st
-
-
-def render() -> None:
-    st.title("Data")
