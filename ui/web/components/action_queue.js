@@ -7,6 +7,7 @@ class ActionQueue {
     this.actions = JSON.parse(sessionStorage.getItem(this.storageKey) ?? "[]");
     this.revision = 0;
     this.waitingSince = Date.now();
+    this.sentAt = 0;
   }
 
   add(kind, target) {
@@ -32,9 +33,16 @@ class ActionQueue {
     return this.actions.length ? (Date.now() - this.waitingSince) / 1000 : 0;
   }
 
+  // Repeats slow down, because each one waits in a thread of a server that is already stuck.
+  get isDue() {
+    const pause = Math.min(1.5 + this.secondsWaiting / 4, 8);
+    return this.actions.length > 0 && Date.now() - this.sentAt > pause * 1000;
+  }
+
   // The time makes each message new, so that Streamlit sends a repeat too.
   message() {
-    return { draft: this.draft, actions: [...this.actions], sent: Date.now() };
+    this.sentAt = Date.now();
+    return { draft: this.draft, actions: [...this.actions], sent: this.sentAt };
   }
 
   store() {

@@ -2,6 +2,9 @@
 // the selection is predicted here, so that it shows at once.
 const TICK_MILLISECONDS = 500;
 const SLOW_SECONDS = 3;
+const NOTICE_MILLISECONDS = 15000;
+const NOTICE_STYLE = `position: fixed; z-index: 1000000; top: 56px; left: 50%; translate: -50%; padding: 12px 18px;
+  border-radius: 9px; background: #b91c1c; color: white; font: 600 15px sans-serif; cursor: pointer;`;
 const KEYS = {
   Enter: "use", Escape: "clear", Delete: "remove", Backspace: "remove",
   x: "swap", z: "undo", Z: "redo", y: "redo", n: "next", p: "previous",
@@ -20,6 +23,7 @@ class Builder {
     this.root = root;
     this.listeners = new AbortController();
     document.addEventListener("keydown", (event) => this.onKey(event), { signal: this.listeners.signal });
+    addEventListener("beforeunload", (event) => this.isSlow && event.preventDefault(), { signal: this.listeners.signal });
     this.timer = setInterval(() => this.tick(), TICK_MILLISECONDS);
     root.onclick = (event) => this.onClick(event);
     // A clicked button must not take the focus, or Enter and Space would press it again.
@@ -33,17 +37,30 @@ class Builder {
   receive(data, setStateValue) {
     const isNewDraft = this.data?.draft !== data.draft;
     this.data = data;
-    this.send = () => {
-      this.sentAt = Date.now();
-      setStateValue("outbox", this.queue.message());
-    };
+    this.send = () => setStateValue("outbox", this.queue.message());
     if (isNewDraft) this.begin();
     if (this.queue.settle(data)) this.conflict = true;
     this.paint();
   }
 
+  get isSlow() {
+    return this.queue.secondsWaiting > SLOW_SECONDS;
+  }
+
+  // The page has moved on by itself, so the builder is no longer there to say it.
+  reportLeftovers() {
+    const kinds = this.queue?.actions.map(({ kind }) => kind) ?? [];
+    if (kinds.includes("submit") || kinds.every((kind) => SELECTING.includes(kind))) return;
+    const text = "Your last action was not saved: that task is no longer open here. It may have been finished in another tab.";
+    const notice = element("div", { role: "alert", onclick: () => notice.remove() }, text);
+    notice.style.cssText = NOTICE_STYLE;
+    document.body.append(notice);
+    setTimeout(() => notice.remove(), NOTICE_MILLISECONDS);
+  }
+
   begin() {
-    Object.assign(this, { queue: new ActionQueue(this.data.draft), cursor: null, conflict: false, sentAt: 0 });
+    this.reportLeftovers();
+    Object.assign(this, { queue: new ActionQueue(this.data.draft), cursor: null, conflict: false });
     const rows = this.data.sentences.map((text, index) => {
       const name = `D${index + 1}`;
       const tag = element("span", { className: "tag document" }, name);
@@ -79,11 +96,11 @@ class Builder {
     if (!this.root.isConnected) {
       clearInterval(this.timer);
       this.listeners.abort();
+      this.reportLeftovers();
       delete this.root.builder;
       return;
     }
-    const resendDue = this.queue.actions.length && Date.now() - this.sentAt > 3 * TICK_MILLISECONDS;
-    if (resendDue || (this.data.waiting && !this.queue.actions.length)) this.send();
+    if (this.queue.isDue || (this.data.waiting && !this.queue.actions.length)) this.send();
     this.paintStatus();
   }
 
@@ -231,8 +248,7 @@ class Builder {
   }
 
   paintStatus() {
-    const slow = this.queue.secondsWaiting > SLOW_SECONDS;
-    const trouble = this.data.failure || (slow && "Not saved yet. Reconnecting…");
+    const trouble = this.data.failure || (this.isSlow && "Not saved yet. Trying again…");
     this.find(".status").textContent = trouble || (this.queue.actions.length ? "Saving…" : "Saved");
     this.find(".status").classList.toggle("problem", Boolean(trouble));
   }

@@ -1,5 +1,6 @@
 """The builder: sends the browser what to show, and saves the actions that come back."""
 
+import logging
 import textwrap
 from collections.abc import Mapping
 from typing import Any
@@ -18,14 +19,18 @@ KEY = "builder"
 VERBS = {"compression": "Compress", "paraphrase": "Paraphrase", "fusion": "Fuse"}
 COLUMNS = 24
 LEAF_CHARACTERS = 88
-ACKNOWLEDGED_IDS = 200
+ACTIONS_A_MESSAGE = 100
+
+logger = logging.getLogger(__name__)
 
 
 def tree_builder(bench: Bench, heading: str, reserved_pixels: int) -> Outputs:
     """Show the builder in all the window but `reserved_pixels`. Submitting reruns the page."""
+    actions = _received(bench)
     try:
-        saved, failure = bench.record(_received(bench)), ""
-    except StorageError:
+        saved, failure = bench.record(actions), ""
+    except StorageError as error:
+        logger.warning("%s", error)
         saved, failure = bench.record(), "Not saved yet: the server cannot write. Trying again…"
     if saved.draft.submitted:
         st.rerun()
@@ -37,15 +42,17 @@ def tree_builder(bench: Bench, heading: str, reserved_pixels: int) -> Outputs:
         js=asset("action_queue.js", "builder.js"),
     )
     page = {"heading": heading, "reserved": reserved_pixels, "failure": failure}
+    page["acknowledged"] = [action.id for action in actions if action.id in saved.action_ids]
     component(data=page | _view(bench, saved, outputs), key=KEY, on_outbox_change=lambda: None)
     return outputs
 
 
 def _received(bench: Bench) -> list[Action]:
-    outbox = (st.session_state.get(KEY) or {}).get("outbox") or {}
-    if outbox.get("draft") != bench.row.key:
-        return []
-    return [Action.checked(action, "The builder") for action in outbox["actions"]]
+    """Return the first of the actions. The browser sends the rest again when these are saved."""
+    match (st.session_state.get(KEY) or {}).get("outbox"):
+        case {"draft": bench.row.key, "actions": list(actions)}:
+            return [Action.checked(one, "The builder") for one in actions[:ACTIONS_A_MESSAGE]]
+    return []
 
 
 def _view(bench: Bench, saved: Saved, outputs: Outputs) -> dict[str, Any]:
@@ -54,7 +61,6 @@ def _view(bench: Bench, saved: Saved, outputs: Outputs) -> dict[str, Any]:
     return {
         "draft": bench.row.key,
         "revision": len(saved.action_ids),
-        "acknowledged": saved.action_ids[-ACKNOWLEDGED_IDS:],
         "refused": saved.refused_ids,
         "notice": draft.notice,
         "waiting": outputs.waiting,
