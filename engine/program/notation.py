@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from engine.errors import SumprogError
-from engine.limits import MAX_PROGRAM_DEPTH, MAX_STEPS_PER_TREE
+from engine.limits import MAX_PROGRAM_CHARACTERS, MAX_PROGRAM_DEPTH, MAX_STEPS_PER_TREE
 from engine.program.tree import Leaf, Program, Step, Tree
 from engine.wording import counted
 
@@ -85,6 +85,9 @@ class _Parser:
         self.labels: dict[str, int] = {}
 
     def program(self) -> Program:
+        if len(self.text) > MAX_PROGRAM_CHARACTERS:
+            problem = f"The program passes the limit of {MAX_PROGRAM_CHARACTERS:,} characters"
+            raise self.error(problem, MAX_PROGRAM_CHARACTERS)
         trees = [self.bracketed_tree()]
         while self.skip_space() < len(self.text):
             trees.append(self.bracketed_tree())
