@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run install test test-extras lint
+.PHONY: run install test test-extras lint docs
 
 run: install
 	$(BIN)/sumprog serve
@@ -21,6 +21,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(BIN)/python -X utf8 -m ui.cli.reference | diff docs/commands.md - || { echo "Run: make docs"; exit 1; }
+
+docs: .venv/installed
+	$(BIN)/python -X utf8 -m ui.cli.reference > docs/commands.md
 
 .venv/installed: requirements.txt pyproject.toml
 	$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("sumprog needs Python 3.11+. Try: make PYTHON=python3.11")'
