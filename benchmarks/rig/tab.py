@@ -57,10 +57,10 @@ class Tab:
             sock=socket.create_connection(("127.0.0.1", port)),
             subprotocols=protocols,
             additional_headers={"Origin": f"http://{host}", **(headers or {})},
-            compression=None,
             max_size=None,
             open_timeout=REPLY_SECONDS,
             ping_interval=None,
+            legacy=True,  # So that it opens now, outside a `with`.
         )
         self.socket.socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
