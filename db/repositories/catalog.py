@@ -9,7 +9,7 @@ from sqlalchemy import delete, insert, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
-from db.tables.runs import AnnotationRow, ListingRow, OutputRow, TagRow, TallyRow
+from db.tables.runs import AnnotationRow, ListingRow, TagRow, TallyRow
 from engine.metrics.rouge import Scores
 from engine.program.facets import BOOKMARKED, GUARD, NOTED, UNEXPLAINED, UNSUPPORTED, Facets
 
@@ -47,7 +47,7 @@ def add(session: Session, run_id: int, entries: Sequence[Entry]) -> None:
 
 def set_tags(session: Session, output_id: int, uses: Mapping[str, int]) -> None:
     """Say how often each of these tags applies to a summary. Zero takes a tag away."""
-    query = select(ListingRow.run_id).filter_by(output_id=output_id).with_for_update()
+    query = select(ListingRow.run_id).filter_by(output_id=output_id)
     run_id, before = session.scalars(query).one(), tags_of(session, [output_id])[output_id]
     session.execute(delete(TagRow).where(TagRow.output_id == output_id, TagRow.tag.in_(uses)))
     _tally(session, run_id, {tag: Tally(-1, -before[tag]) for tag in uses if tag in before})
@@ -91,7 +91,6 @@ def annotation(session: Session, output_id: int) -> Annotation:
 
 
 def annotate(session: Session, output_id: int, **changes: Any) -> None:
-    session.get_one(OutputRow, output_id, with_for_update=True)
     new = annotation(session, output_id)._replace(**changes)
     session.merge(AnnotationRow(output_id=output_id, **new._asdict()))
     set_tags(session, output_id, {BOOKMARKED: int(new.bookmarked), NOTED: int(bool(new.note))})
@@ -124,8 +123,7 @@ _ADD_TO_TALLIES = {
 
 
 def _tally(session: Session, run_id: int, changes: Mapping[str, Tally]) -> None:
-    # In one order, so that two writers on PostgreSQL cannot each hold a row that the other needs.
-    rows = [{"run_id": run_id, "tag": tag, **changes[tag]._asdict()} for tag in sorted(changes)]
+    rows = [{"run_id": run_id, "tag": tag, **change._asdict()} for tag, change in changes.items()]
     if rows:
         connection = session.connection()
         connection.execute(_ADD_TO_TALLIES[connection.dialect.name], rows)
