@@ -6,8 +6,13 @@ from itertools import pairwise
 
 import sentencex
 
-_QUOTES = '"“”'
-_QUOTES_AS_SPACES = str.maketrans(_QUOTES, " " * len(_QUOTES))
+_QUOTE = r"""["“”]|(?<!\w)['‘’]|['‘’](?!\w)"""
+_ASIDE = re.compile(r"""\(([A-Z][^()]*[.!?]['"’”]?)\)""")
+_ITEM = r"[•◦▪‣●]|(?:^|(?<=[.!?:] ))\(?\w{1,2}\)(?= )"
+_NUMBERED = re.compile(r"(?:^|(?<=[.!?] ))\d{1,2}\.(?= )")
+_MARKS = re.compile(f"{_ITEM}|{_QUOTE}")
+_MARKS_OF_NUMBERED_LINE = re.compile(f"{_NUMBERED.pattern}|{_MARKS.pattern}")
+_SPACE_BEFORE_OPENING = re.compile(r""" (?!['"’”]+ )""")
 # A terminal's colour codes, control characters other than spacing, and stray byte-order marks.
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f\ufeff\u200b]")
 _WORD = re.compile(r"\w")
@@ -24,26 +29,26 @@ def split_sentences(text: str) -> tuple[str, ...]:
 
 
 def _split_line(line: str) -> list[str]:
-    # sentencex keeps a quotation whole however many sentences it has, so it never sees the marks.
-    masked = line.translate(_QUOTES_AS_SPACES)
+    # sentencex keeps a quotation, an aside or a list's item whole, however many sentences it has.
+    # So it never sees their marks.
+    marks = _MARKS_OF_NUMBERED_LINE if _NUMBERED.match(line) else _MARKS
+    masked = marks.sub(lambda mark: " " * len(mark[0]), _ASIDE.sub(r" \1 ", line))
     cuts = [0]
     for boundary in sentencex.get_sentence_boundaries("en", masked)[1:]:
-        start = boundary["start_index"]
-        while masked[start : start + 1] == " ":
-            start += 1
-        continues_quotation = masked[start : start + 1].islower() and line[start - 2] in _QUOTES
-        if start < len(line) and not continues_quotation:
-            cuts.append(_before_opening_quote(line, start))
+        word = boundary["start_index"]
+        while masked[word : word + 1] == " ":
+            word += 1
+        gap = word
+        while gap > cuts[-1] and masked[gap - 1] == " ":
+            gap -= 1
+        # Marks that touch the last sentence close it, and the rest open the next.
+        space = _SPACE_BEFORE_OPENING.search(line, gap, word)
+        cut = space.start() if space else word
+        continues_quotation = masked[word : word + 1].islower() and space and cut > gap
+        if word < len(line) and not continues_quotation:
+            cuts.append(cut)
     # Scraped text has stray stops, which are no sentences of their own.
-    cuts[1:] = [
-        start for start, end in pairwise([*cuts[1:], len(line)]) if _WORD.search(line, start, end)
-    ]
+    spans = pairwise([*cuts[1:], len(line)])
+    cuts[1:] = [start for start, end in spans if _WORD.search(line, start, end)]
     pieces = (line[start:end].strip() for start, end in pairwise([*cuts, len(line)]))
     return [piece for piece in pieces if piece]
-
-
-def _before_opening_quote(line: str, start: int) -> int:
-    opening = start
-    while opening and line[opening - 1] in _QUOTES:
-        opening -= 1
-    return opening if line[opening - 1 : opening] == " " else start

@@ -188,6 +188,9 @@ def test_a_bad_file_gets_a_message_that_names_it_and_the_cause(tmp_path, name, c
         ["Gov. Lee et al. won, e.g. twice."],
         ['"Is it?" he asked.', '"Yes.', 'It is," she said.', "They left."],
         ["He bit him. .", "He was not booked. ."],
+        ["• Police came.", "A team went in.", "• Nobody was home."],
+        ["1. Costs rose.", "Sales fell.", "2. Staff left."],
+        ["'It rained.", "We left,' he said.", "(It had not.)", "They met (6 p.m. ET) anyway."],
         ["Go 🚀 rocket.", "It flew."],
     ],
 )

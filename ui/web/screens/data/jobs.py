@@ -26,7 +26,11 @@ Start = Callable[..., None]
 
 def propose_search(corpus: str, target: str | None) -> None:
     """Fill the form in, the next time that it is drawn."""
-    st.session_state["proposal"] = {"job-kind": EXPLAIN, "job-corpus": corpus, "job-target": target}
+    st.session_state["proposal"] = {
+        "job-kind": EXPLAIN,
+        "job-corpus": corpus,
+        "job-target": target or "",
+    }
 
 
 def show_job_form(workspace: Workspace, corpora: Sequence[str], runs: Sequence[RunInfo]) -> None:
@@ -59,7 +63,7 @@ def _search_form(corpus: str, runs: Sequence[str]) -> Start:
     with st.container(horizontal=True):
         target = st.selectbox(
             "Summaries to explain",
-            [None, *runs],
+            ["", *runs],
             format_func=lambda run: run or "The references",
             key="job-target",
         )
@@ -80,8 +84,8 @@ def _search_form(corpus: str, runs: Sequence[str]) -> Start:
         )
         name = f"{target or corpus}-{'top-1' if top_1 else 'explained'}"
         run = named.text_input("Name of the new run", name).strip()
-    chosen = {"corpus": corpus, "run": run, "preset": preset, "target": target, "top_1": top_1}
-    return partial(batch_jobs.start_search, **chosen)
+    chosen = {"corpus": corpus, "run": run, "preset": preset, "top_1": top_1}
+    return partial(batch_jobs.start_search, target=target or None, **chosen)
 
 
 def _factuality_form(_: str, runs: Sequence[str]) -> Start | None:

@@ -186,10 +186,10 @@ def _saved(files: list[UploadedFile]) -> Upload:
     return upload
 
 
-def _column(label: str, preview: Preview, guess: str | None, otherwise: str) -> str | None:
+def _column(label: str, preview: Preview, guess: str | None, otherwise: str) -> str:
     """Offer the columns, and a first entry for none of them."""
-    options = [None, *preview.columns]
-    return st.selectbox(label, options, options.index(guess), lambda name: name or otherwise)
+    options = ["", *preview.columns]
+    return st.selectbox(label, options, options.index(guess or ""), lambda one: one or otherwise)
 
 
 def _choice(chosen: str | None, guess: str | None) -> str | None:
@@ -197,7 +197,7 @@ def _choice(chosen: str | None, guess: str | None) -> str | None:
 
 
 def _width(cells: Sequence[str]) -> int:
-    return min(260, max(90, 8 * max(map(len, cells))))
+    return min(195, max(90, 8 * max(map(len, cells))))
 
 
 def _finish(report: ImportReport, what: str, corpus: str, run: str | None) -> None:
