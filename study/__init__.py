@@ -1,8 +1,8 @@
 """Workspaces and studies. These names are public; every module inside the package is private."""
 
-from study.simulation.answers import export_study
-from study.simulation.protocol import create_study
-from study.simulation.report import study_report
+from study.conduct.exports import export_study
+from study.conduct.lifecycle import create_study
+from study.reporting.study_report import study_report
 from study.workspace.evaluation import evaluate
 from study.workspace.exporting import export_corpus, export_run
 from study.workspace.importing import import_corpus, import_run

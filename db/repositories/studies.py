@@ -1,7 +1,29 @@
-from sqlalchemy import func, select
-from sqlalchemy.orm import Session
+from datetime import datetime
+from typing import Any
 
-from db.tables.studies import ParticipantRow, StudyItemRow, TaskRow
+from sqlalchemy import Row, and_, delete, func, or_, select
+from sqlalchemy.orm import Session, joinedload
+
+from db.tables.drafts import ActionRow, DraftRow
+from db.tables.runs import OutputRow
+from db.tables.studies import (
+    EventRow,
+    GradeRow,
+    ParticipantRow,
+    RulingRow,
+    StudyItemRow,
+    StudyRow,
+    TaskRow,
+)
+
+
+def study_by_nonce(session: Session, nonce: str) -> StudyRow | None:
+    return session.scalar(select(StudyRow).filter_by(nonce=nonce))
+
+
+def names_using_run(session: Session, run_id: int) -> list[str]:
+    query = select(StudyRow.name).join(StudyItemRow).join(OutputRow).filter_by(run_id=run_id)
+    return sorted(session.scalars(query.distinct()))
 
 
 def items_of(session: Session, study_id: int) -> list[StudyItemRow]:
@@ -9,19 +31,128 @@ def items_of(session: Session, study_id: int) -> list[StudyItemRow]:
     return list(session.scalars(query))
 
 
+def item_outlines(session: Session, study_id: int) -> list[Row[int, str, str]]:
+    """Return each item's id, document and role, without reading its content."""
+    query = select(StudyItemRow.id, StudyItemRow.document, StudyItemRow.role)
+    return list(session.execute(query.filter_by(study_id=study_id).order_by(StudyItemRow.id)))
+
+
+def people_on_items(session: Session, study_id: int, since: datetime) -> dict[int, int]:
+    """Count who has answered each item, or has it open and was active after `since`."""
+    holds = and_(TaskRow.finished_at.is_(None), ParticipantRow.active_at > since)
+    query = (
+        select(TaskRow.item_id, func.count())
+        .join(ParticipantRow)
+        .where(ParticipantRow.study_id == study_id, ParticipantRow.exclusion.is_(None))
+        .where(or_(TaskRow.answer.is_not(None), holds))
+        .group_by(TaskRow.item_id)
+    )
+    return {item_id: count for item_id, count in session.execute(query) if item_id}
+
+
 def participants_of(session: Session, study_id: int) -> list[ParticipantRow]:
     query = select(ParticipantRow).filter_by(study_id=study_id).order_by(ParticipantRow.number)
     return list(session.scalars(query))
 
 
-def participant_by_nonce(session: Session, nonce: str) -> ParticipantRow | None:
-    return session.scalar(select(ParticipantRow).filter_by(nonce=nonce))
+def find_participant(session: Session, **columns: Any) -> ParticipantRow | None:
+    return session.scalar(select(ParticipantRow).filter_by(**columns))
 
 
 def last_participant_number(session: Session, study_id: int) -> int:
     return session.scalar(select(func.max(ParticipantRow.number)).filter_by(study_id=study_id)) or 0
 
 
+def last_builder_actions(session: Session, study_id: int) -> dict[int, datetime]:
+    """Return, by participant, when they last acted on a program that they have not submitted."""
+    query = (
+        select(TaskRow.participant_id, func.max(ActionRow.created_at))
+        .join(ActionRow, ActionRow.draft_id == TaskRow.draft_id)
+        .join(ParticipantRow, ParticipantRow.id == TaskRow.participant_id)
+        .where(ParticipantRow.study_id == study_id, TaskRow.finished_at.is_(None))
+        .group_by(TaskRow.participant_id)
+    )
+    return {person: time for person, time in session.execute(query)}  # noqa: C416
+
+
 def tasks_of(session: Session, participant_id: int) -> list[TaskRow]:
     query = select(TaskRow).filter_by(participant_id=participant_id).order_by(TaskRow.position)
     return list(session.scalars(query))
+
+
+def last_task(session: Session, participant_id: int) -> TaskRow | None:
+    query = select(TaskRow).filter_by(participant_id=participant_id)
+    whole = query.options(joinedload(TaskRow.item), joinedload(TaskRow.draft))
+    return session.scalar(whole.order_by(TaskRow.position.desc()).limit(1))
+
+
+def tasks_in(session: Session, study_id: int) -> list[TaskRow]:
+    query = select(TaskRow).join(ParticipantRow).filter_by(study_id=study_id)
+    return list(session.scalars(query.order_by(ParticipantRow.number, TaskRow.position)))
+
+
+def log(
+    session: Session,
+    about: StudyRow | ParticipantRow,
+    kind: str,
+    task: TaskRow | None = None,
+    /,
+    **detail: Any,
+) -> None:
+    event = EventRow(kind=kind, detail=detail, position=task.position if task else None)
+    if isinstance(about, StudyRow):
+        event.study_id = about.id
+    else:
+        event.study_id, event.participant_id = about.study_id, about.id
+    session.add(event)
+
+
+def events_in(session: Session, study_id: int) -> list[EventRow]:
+    query = select(EventRow).filter_by(study_id=study_id).order_by(EventRow.id)
+    return list(session.scalars(query))
+
+
+def builder_actions_in(session: Session, study_id: int) -> list[Row[int, int, ActionRow]]:
+    """Return each action with its participant's id and its task's position."""
+    query = (
+        select(TaskRow.participant_id, TaskRow.position, ActionRow)
+        .join(ActionRow, ActionRow.draft_id == TaskRow.draft_id)
+        .join(ParticipantRow, ParticipantRow.id == TaskRow.participant_id)
+        .where(ParticipantRow.study_id == study_id)
+    )
+    return list(session.execute(query.order_by(ActionRow.id)))
+
+
+def rulings_in(session: Session, study_id: int) -> dict[int, RulingRow]:
+    query = select(RulingRow).join(StudyItemRow).filter_by(study_id=study_id)
+    return {row.item_id: row for row in session.scalars(query)}
+
+
+def grades_in(session: Session, study_id: int) -> list[GradeRow]:
+    """Return the grades of graders who are not excluded, oldest first."""
+    query = select(GradeRow).join(ParticipantRow).filter_by(study_id=study_id, exclusion=None)
+    return list(session.scalars(query.order_by(GradeRow.id)))
+
+
+def delete_work_of(session: Session, participant_id: int) -> None:
+    drafts = [task.draft_id for task in tasks_of(session, participant_id) if task.draft_id]
+    session.execute(delete(TaskRow).filter_by(participant_id=participant_id))
+    session.execute(delete(ActionRow).where(ActionRow.draft_id.in_(drafts)))
+    session.execute(delete(DraftRow).where(DraftRow.id.in_(drafts)))
+    session.execute(delete(EventRow).filter_by(participant_id=participant_id))
+    session.execute(delete(GradeRow).filter_by(grader_id=participant_id))
+
+
+def delete_items(session: Session, study_id: int) -> None:
+    for ruling in rulings_in(session, study_id).values():
+        session.delete(ruling)
+    session.execute(delete(StudyItemRow).filter_by(study_id=study_id))
+
+
+def delete_study(session: Session, study_id: int) -> None:
+    for person in participants_of(session, study_id):
+        delete_work_of(session, person.id)
+    delete_items(session, study_id)
+    session.execute(delete(EventRow).filter_by(study_id=study_id))
+    session.execute(delete(ParticipantRow).filter_by(study_id=study_id))
+    session.execute(delete(StudyRow).filter_by(id=study_id))

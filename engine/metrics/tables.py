@@ -7,6 +7,7 @@ _LATEX = str.maketrans(
     {character: "\\" + character for character in "&%$#_{}"}
     | {"\\": r"\textbackslash{}", "~": r"\textasciitilde{}", "^": r"\textasciicircum{}"}
     | {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "·": r"$\cdot$"}
+    | {"±": r"$\pm$", "−": "$-$", "–": "--", "“": "``", "”": "''", "\n": " ", "\r": " "}
 )
 
 

@@ -1,77 +1,87 @@
-"""Submitted programs, executed from the step store and scored against the model's summary."""
+"""Submitted programs, executed from the step store and scored against the model's."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from db.repositories import names, runs, studies
-from db.repositories.runs import Output
-from db.tables.runs import RunRow
-from db.tables.studies import StudyRow, TaskRow
-from engine.metrics.rouge import METRICS, score_summary
 from engine.program.execution import execute_stored
 from engine.program.notation import format_program, parse_program
 from engine.program.tree import Program
-from study.participants import label_of
-from study.simulation.protocol import protocol_of
+from study.conduct.records import Records, Response, label_of
+from study.simulation.items import SimulationItem
+from study.simulation.protocol import SimulationProtocol
+from study.simulation.scoring import METRICS, score_program
 from study.workspace.exporting import Record
 from study.workspace.workspace import Workspace
+
+Scores = dict[str, float]
 
 
 @dataclass(frozen=True, slots=True)
 class Answer:
-    """`summary` and `scores` are None while the program is pending, that is, not yet executed."""
+    """`scores` is None while the program is pending, that is, not yet executed."""
 
+    task_id: int
     participant: str
     phase: str
-    model: Output
+    document: str
+    model: SimulationItem
     program: Program
-    summary: tuple[str, ...] | None
-    scores: dict[str, float] | None
-    seconds: float
+    scores: Scores | None
 
 
-def read_answers(workspace: Workspace, study: str) -> list[Answer]:
-    with workspace.database.read() as session:
-        row = names.get(session, StudyRow, study)
-        fingerprint = str(names.get(session, RunRow, protocol_of(row).run).fingerprint)
-        items = studies.items_of(session, row.id)
-        outputs = {item.id: runs.output_by_id(session, item.output_id) for item in items}
-        submitted = [
-            (label_of(participant), task, outputs[task.item_id], task.answer["program"])
-            for participant in studies.participants_of(session, row.id)
-            for task in studies.tasks_of(session, participant.id)
-            if task.answer and task.item_id
-        ]
-    programs = execute_stored(
-        [(parse_program(text), model.document.sentences) for _, _, model, text in submitted],
-        workspace.step_store(fingerprint),
-    )
+def read_answers(
+    workspace: Workspace, records: Records[SimulationProtocol], with_excluded: bool = False
+) -> list[Answer]:
+    given = [one for one in records.responses(with_excluded) if one.task.answer]
+    work = [
+        (parse_program((task.answer or {})["program"]), SimulationItem.of(item))
+        for _, task, item in given
+    ]
     return [
-        _answer(label, task, model, program)
-        for (label, task, model, _), program in zip(submitted, programs, strict=True)
+        Answer(task.id, label_of(person), task.phase, item.document, model, *done)
+        for (person, task, item), (_, model), done in zip(
+            given, work, executed_and_scored(workspace, work), strict=True
+        )
     ]
 
 
-def export_study(workspace: Workspace, study: str) -> Iterator[Record]:
-    """Yield a record for each submitted program."""
-    for answer in read_answers(workspace, study):
-        yield {
-            "participant": answer.participant,
-            "phase": answer.phase,
-            "id": answer.model.document.id,
-            "program": format_program(answer.program),
-            "model_program": answer.model.program and format_program(answer.model.program),
-            "summary": answer.summary and list(answer.summary),
-            "model_summary": list(answer.model.summary),
-            "pending": answer.scores is None,
-            **{metric: answer.scores and answer.scores[metric] for metric in METRICS},
-            "seconds": answer.seconds,
-        }
+def executed_and_scored(
+    workspace: Workspace, work: Sequence[tuple[Program, SimulationItem]]
+) -> list[tuple[Program, Scores | None]]:
+    if not work:
+        return []
+    store = workspace.step_store(work[0][1].fingerprint)
+    executed = execute_stored([(program, model.sentences) for program, model in work], store)
+    return [
+        (one, score_program(one, model.program, model.sentences) if one.is_executed else None)
+        for one, (_, model) in zip(executed, work, strict=True)
+    ]
 
 
-def _answer(label: str, task: TaskRow, model: Output, program: Program) -> Answer:
-    summary = program.summary(model.document.sentences) if program.is_executed else None
-    scores = None if summary is None else score_summary(summary, model.summary)
-    took = task.finished_at - task.started_at if task.finished_at and task.started_at else None
-    seconds = round(took.total_seconds(), 1) if took else 0.0
-    return Answer(label, task.phase, model, program, summary, scores, seconds)
+def export(
+    workspace: Workspace, records: Records[SimulationProtocol]
+) -> Iterator[tuple[Response, Record]]:
+    """Yield each answer and skip, and each training example that someone skipped or remarked on."""
+    answers = {one.task_id: one for one in read_answers(workspace, records, with_excluded=True)}
+    for response in records.responses(with_excluded=True):
+        person, task, item = response
+        if not (task.draft_id or task.skip_reason or task.comment):
+            continue
+        answer, model = answers.get(task.id), SimulationItem.of(item)
+        scores = answer.scores if answer else None
+        yield (
+            response,
+            {
+                "arm": records.protocol.condition(person.place or 0).arm,
+                "phase": task.phase,
+                "set": item.role,
+                "program": answer and format_program(answer.program),
+                "model_program": format_program(model.program),
+                "summary": list(answer.program.summary(model.sentences))
+                if answer and scores
+                else None,
+                "model_summary": list(model.summary),
+                "pending": answer is not None and scores is None,
+                **{metric: scores and scores[metric] for metric in METRICS},
+            },
+        )

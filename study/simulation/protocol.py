@@ -1,101 +1,105 @@
-"""The simulation study's protocol, and making a study from it."""
+"""The simulation study's protocol, and the arm and order of test sets that a place stands for."""
 
-import random
 from collections.abc import Mapping
-from typing import Any, Literal
+from itertools import product
+from typing import Any, Literal, NamedTuple
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
-from db.repositories import names, runs
-from db.repositories.runs import Output
-from db.tables.runs import RunRow
-from db.tables.studies import StudyItemRow, StudyRow
-from engine.errors import SumprogError
-from engine.program.execution import execute_stored
-from engine.validation import Settings
-from study.participants import new_participants
-from study.workspace.workspace import Workspace
+from study.assignment import condition_at
+from study.conduct.protocol import CheckQuestion, Prose, StudyProtocol
 
+BEFORE, TRAINING, AFTER = "before", "training", "after"
+PROGRAMS, CONTROL = "programs", "control"
+TEST, SET_A, SET_B = "test", "set A", "set B"
+
+PRESETS: dict[str, dict[str, int]] = {
+    "paper": {"test_documents": 31, "participants": 3},
+    "controlled": {"test_documents": 8, "participants": 24},
+}
+
+# Both arms read this, so it does not say what the training shows.
 INSTRUCTIONS = """\
 A computer model wrote short summaries of news articles. It made each summary sentence from one or \
-more sentences of the article, in a few small steps.
+more sentences of the article, in a few small steps:
 
-Your job is to guess those steps. First you guess on some articles with no help. Then you see how \
-the model really did it on other articles. Last, you guess again on the first ones.
+Compress drops words. “The bridge, built in 1902, closed on Monday.” → “The bridge closed.”
+Paraphrase rewords. “The bridge closed on Monday.” → “The bridge was shut on Monday.”
+Fuse joins two sentences. “The bridge closed.” + “It is old.” → “The old bridge closed.”
+
+Your job is to guess the steps that the model took. First you guess on some articles with no help. \
+Then you study examples of the model's work. Last, you guess again.
 
 Everything is saved as you go. You can stop at any time and come back by the same link."""
 
+COMPREHENSION = (
+    CheckQuestion(
+        question="What is your job?",
+        options=(
+            "To write a better summary",
+            "To guess the steps that the model took",
+            "To judge whether the article is true",
+        ),
+        answer="To guess the steps that the model took",
+    ),
+    CheckQuestion(
+        question="Which step makes one sentence out of two?",
+        options=("Compress", "Paraphrase", "Fuse"),
+        answer="Fuse",
+    ),
+)
 
-class SimulationProtocol(Settings):
-    """The defaults are the paper's design."""
 
-    name: str
+class Condition(NamedTuple):
+    """`before` and `after` are the roles of the items that are tested in those phases."""
+
+    arm: str
+    before: str
+    after: str
+
+
+CONTROLLED_CONDITIONS = [
+    Condition(arm, *order)
+    for arm, order in product((PROGRAMS, CONTROL), [(SET_A, SET_B), (SET_B, SET_A)])
+]
+
+
+class SimulationProtocol(StudyProtocol):
+    """With the `controlled` preset, `test_documents` is the size of each of the two sets.
+
+    Everyone sees every item, so `people_per_item` is the number of places.
+    """
+
     kind: Literal["simulation"] = "simulation"
     run: str
+    preset: Literal["paper", "controlled"] = "paper"
+    primary_metric: Literal[
+        "rouge1", "rouge2", "rougeL", "rougeLsum", "leaf_f1", "module_match", "exact_match"
+    ] = "rouge2"
     training_documents: int = Field(default=10, ge=1)
     test_documents: int = Field(default=31, ge=1)
-    participants: int = Field(default=3, ge=0, le=1000)
     show_outputs: bool = False
-    instructions: str = INSTRUCTIONS
-    seed: int = Field(default=0, ge=0)
+    instructions: Prose = INSTRUCTIONS
+    comprehension: tuple[CheckQuestion, ...] = COMPREHENSION
 
+    @model_validator(mode="before")
+    @classmethod
+    def _with_preset(cls, values: Mapping[str, Any]) -> dict[str, Any]:
+        return {**PRESETS.get(str(values.get("preset", "paper")), {}), **values}
 
-def create_study(
-    workspace: Workspace, protocol: Mapping[str, Any], source: str = "The study"
-) -> str:
-    """Create a study from the values that its TOML file would hold, and return its name."""
-    checked = SimulationProtocol.checked(protocol, source)
-    chosen = _choose_outputs(workspace, checked)
-    with workspace.database.write() as session:
-        row = StudyRow(name=checked.name, kind=checked.kind, protocol=checked.model_dump())
-        names.add(session, row)
-        for position, output in enumerate(chosen):
-            role = "training" if position < checked.training_documents else "test"
-            session.add(StudyItemRow(study_id=row.id, output_id=output.id, role=role))
-        session.add_all(new_participants(row.id, 0, checked.participants))
-    return checked.name
+    @property
+    def run_names(self) -> tuple[str, ...]:
+        return (self.run,)
 
+    @property
+    def is_controlled(self) -> bool:
+        return self.preset == "controlled"
 
-def list_studies(workspace: Workspace) -> list[SimulationProtocol]:
-    with workspace.database.read() as session:
-        return [protocol_of(row) for row in names.every(session, StudyRow)]
+    @property
+    def arms(self) -> tuple[str, ...]:
+        return (PROGRAMS, CONTROL) if self.is_controlled else (PROGRAMS,)
 
-
-def protocol_of(row: StudyRow) -> SimulationProtocol:
-    return SimulationProtocol.model_validate(row.protocol)
-
-
-def _choose_outputs(workspace: Workspace, protocol: SimulationProtocol) -> list[Output]:
-    with workspace.database.read() as session:
-        run = names.get(session, RunRow, protocol.run)
-        outputs = list(runs.outputs(session, run.id))
-    needed = protocol.training_documents + protocol.test_documents
-    if len(outputs) < needed:
-        raise SumprogError(
-            f"The study needs {needed} documents and the run '{run.name}' has {len(outputs)}. "
-            "Use fewer training or test documents, or search more of the corpus."
-        )
-    _check_re_executes(workspace, run, outputs)
-    return random.Random(protocol.seed).sample(outputs, needed)
-
-
-def _check_re_executes(workspace: Workspace, run: RunRow, outputs: list[Output]) -> None:
-    """Someone who rebuilds the model's program must score 100, or the study measures nothing."""
-    fix = "Use a run from `sumprog search --candidates 1`."
-    programs = [(one.program, one.document.sentences) for one in outputs if one.program]
-    if run.fingerprint is None or len(programs) < len(outputs):
-        raise SumprogError(
-            f"The run '{run.name}' cannot be simulated: its summaries were made elsewhere, "
-            f"so its steps cannot be executed here. {fix}"
-        )
-    executed = execute_stored(programs, workspace.step_store(run.fingerprint))
-    differing = sum(
-        not again.is_executed or again.summary(one.document.sentences) != one.summary
-        for again, one in zip(executed, outputs, strict=True)
-    )
-    if differing:
-        raise SumprogError(
-            f"The run '{run.name}' cannot be simulated: {differing} of its {len(outputs)} programs "
-            "give another summary when they are executed, because its search chose among several "
-            f"candidates and execution takes the first. {fix}"
-        )
+    def condition(self, place: int) -> Condition:
+        if self.is_controlled:
+            return condition_at(place, CONTROLLED_CONDITIONS, self.seed)
+        return Condition(PROGRAMS, TEST, TEST)

@@ -1,32 +1,46 @@
-"""The simulation study's report: ROUGE before and after training, paired."""
+"""The simulation study's findings: scores before and after training, by arm, beside baselines."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
-from typing import Any
 
-from db.repositories import names
-from db.tables.runs import RunRow
-from db.tables.studies import StudyRow
-from engine.metrics.rouge import LABELS, METRICS, SIGNATURE, Scores
+from db.tables.studies import StudyItemRow
+from engine.metrics.rouge import SIGNATURE
 from engine.metrics.significance import RESAMPLES, Estimate
-from engine.metrics.tables import Table, format_p
-from study.simulation.answers import read_answers
-from study.simulation.protocol import protocol_of
-from study.simulation.tasks import AFTER, BEFORE
-from study.statistics import FEW_PARTICIPANTS, crossed_bootstrap
+from engine.metrics.tables import Table
+from engine.wording import counted
+from study.conduct.records import Records, label_of
+from study.reporting.report import (
+    Findings,
+    IntervalPlot,
+    Section,
+    describe_effect,
+    effect_cells,
+    format_mean,
+)
+from study.simulation.answers import Answer, Scores, executed_and_scored, read_answers
+from study.simulation.attrition import attrition, attrition_sections
+from study.simulation.effect import Gains, Score, comparable
+from study.simulation.items import RANDOM_PROGRAMS
+from study.simulation.protocol import AFTER, BEFORE, SimulationProtocol
+from study.simulation.scoring import LABELS, METRICS, copying_program
+from study.statistics import small_sample_warnings
 from study.workspace.workspace import Workspace
 
-PRIMARY_METRIC = "rouge2"
-
-Pairs = dict[tuple[Any, Any], tuple[Scores, Scores]]
+BASELINES = {
+    "random": "Random program",
+    "copy": "Copy the closest sentence",
+    "ceiling": "The model's program",
+}
 
 
 @dataclass(frozen=True, slots=True)
-class MetricChange:
-    """Means over the pairs, and the shares of pairs, from 0 to 1, that moved each way."""
+class Change:
+    """The shares that moved each way are of pairs or, where the test sets differ, of people."""
 
-    before: float
-    after: float
+    before: Estimate
+    after: Estimate
     gain: Estimate
     improved: float
     tied: float
@@ -34,101 +48,221 @@ class MetricChange:
 
 
 @dataclass(frozen=True, slots=True)
-class SimulationReport:
-    """A pair is one participant's two executed answers on one document."""
-
-    study: str
-    primary_metric: str
-    answers: int
-    pending: int
-    pairs: int
-    participants: int
-    documents: int
-    metrics: dict[str, MetricChange]
-    warnings: list[str]
-    signature: str
+class MetricResult:
+    arms: dict[str, Change]
+    effect: Estimate | None
 
 
-def simulation_report(workspace: Workspace, study: str) -> SimulationReport:
-    with workspace.database.read() as session:
-        protocol = protocol_of(names.get(session, StudyRow, study))
-        fingerprint = names.get(session, RunRow, protocol.run).fingerprint
-    answers = read_answers(workspace, study)
-    scored = {
-        (one.participant, one.model.document.id, one.phase): one.scores
+def findings(workspace: Workspace, records: Records[SimulationProtocol]) -> Findings:
+    protocol, answers = records.protocol, read_answers(workspace, records)
+    scores = {metric: _scores(records, answers, metric) for metric in METRICS}
+    used = comparable(scores[protocol.primary_metric])
+    results = {m: _result(protocol, comparable(scores[m])) for m in METRICS if used}
+    baselines = _baselines(workspace, answers, used)
+    lost = attrition(records, scores[protocol.primary_metric])
+    by_arm = [len({one.person for one in used if one.condition.arm == a}) for a in protocol.arms]
+    counts = {
+        "answers": len(answers),
+        "pending": sum(answer.scores is None for answer in answers),
+        "participants": sum(by_arm),
+        "documents": len({score.document for score in used}),
+    } | ({} if protocol.is_controlled else {"pairs": len(used) // 2})
+    sections = _result_sections(protocol, results, baselines) if results else []
+    if any(arm["assigned"] for arm in lost.arms.values()):
+        sections += attrition_sections(lost)
+    who = "participants in an arm" if protocol.is_controlled else "participants"
+    warnings = small_sample_warnings(min(by_arm), counts["documents"], who, "documents")
+    if counts["pending"]:
+        warnings.append(
+            f"Pending: {counted(counts['pending'], 'answer')}. The model worker, which runs with "
+            "the app, has yet to execute them. They join the figures when it has."
+        )
+    fingerprint = next(iter(records.items.values())).content["fingerprint"]
+    return Findings(
+        _headline(protocol, results.get(protocol.primary_metric)),
+        counts,
+        {"metrics": {metric: asdict(result) for metric, result in results.items()}}
+        | {"baselines": baselines, "attrition": asdict(lost)},
+        sections,
+        warnings,
+        _analysis(protocol),
+        f"{SIGNATURE}|modules:{fingerprint}",
+    )
+
+
+def design(protocol: SimulationProtocol, items: Sequence[StudyItemRow]) -> str:
+    tests, examples = (
+        counted(n, "document") for n in (protocol.test_documents, protocol.training_documents)
+    )
+    opening = (
+        f"Participants saw a document and its summary from the run “{protocol.run}”, and built "
+        "the Summarization Program that they thought had produced it, with module outputs "
+        f"{'shown' if protocol.show_outputs else 'hidden'}. "
+    )
+    if not protocol.is_controlled:
+        return (
+            f"{opening}They did so for {tests}, studied the model's programs for another "
+            f"{examples}, and did the first ones again without seeing their earlier answers. "
+            "There was no control arm, so a gain includes the effect of practice."
+        )
+    return (
+        f"{opening}They did so for one set of {tests}, studied another {examples}, and did a "
+        f"second set of {tests}. One arm studied the summaries with the model's programs, and a "
+        "control arm the same summaries without them. Arm and order of the two sets were "
+        "randomised in blocks of four, and a place that was abandoned went to the next person."
+    )
+
+
+def _scores(
+    records: Records[SimulationProtocol], answers: Sequence[Answer], metric: str
+) -> list[Score]:
+    conditions = {
+        label_of(one): records.protocol.condition(one.place or 0) for one in records.participants
+    }
+    return [
+        Score(
+            one.participant,
+            conditions[one.participant],
+            one.phase,
+            one.document,
+            one.scores[metric],
+        )
         for one in answers
         if one.scores
-    }
-    pairs: Pairs = {
-        (person, document): (before, scored[person, document, AFTER])
-        for (person, document, phase), before in scored.items()
-        if phase == BEFORE and (person, document, AFTER) in scored
-    }
-    people = len({person for person, _ in pairs})
-    pending = len(answers) - len(scored)
-    return SimulationReport(
-        study,
-        PRIMARY_METRIC,
-        len(answers),
-        pending,
-        len(pairs),
-        people,
-        len({document for _, document in pairs}),
-        {metric: _change(pairs, metric, protocol.seed) for metric in METRICS if pairs},
-        _warnings(people, pending),
-        f"{SIGNATURE}|modules:{fingerprint}|bootstrap:crossed,{RESAMPLES}|seed:{protocol.seed}",
-    )
-
-
-def study_report(workspace: Workspace, study: str) -> dict[str, Any]:
-    """Return the study's report, as `sumprog study report --json` prints it."""
-    return asdict(simulation_report(workspace, study))
-
-
-def _change(pairs: Pairs, metric: str, seed: int) -> MetricChange:
-    # Rounded, so that equal scores reached by different sums count as a tie.
-    gains = {
-        key: round(after[metric] - before[metric], 9) for key, (before, after) in pairs.items()
-    }
-    return MetricChange(
-        before=fmean(before[metric] for before, _ in pairs.values()),
-        after=fmean(after[metric] for _, after in pairs.values()),
-        gain=crossed_bootstrap(gains, seed),
-        improved=fmean(gain > 0 for gain in gains.values()),
-        tied=fmean(gain == 0 for gain in gains.values()),
-        worse=fmean(gain < 0 for gain in gains.values()),
-    )
-
-
-def _warnings(people: int, pending: int) -> list[str]:
-    warnings = []
-    if pending:
-        warnings.append(
-            f"{pending} answer(s) are pending: the worker that runs with the app has not executed "
-            "them yet. They join the figures when it has."
-        )
-    if 0 < people < FEW_PARTICIPANTS:
-        warnings.append(
-            f"Only {people} participant(s) have paired answers. With fewer than "
-            f"{FEW_PARTICIPANTS}, an interval understates how much people differ."
-        )
-    return warnings
-
-
-def report_table(report: SimulationReport) -> Table:
-    header = ["Metric", "Before", "After", "Gain", "95% interval", "p", "Improved", "Tied", "Worse"]
-    rows = [
-        [
-            LABELS[metric] + (" (primary)" if metric == report.primary_metric else ""),
-            f"{change.before:.2f}",
-            f"{change.after:.2f}",
-            f"{change.gain.mean:+.2f}",
-            "n/a"
-            if change.gain.low is None
-            else f"{change.gain.low:+.2f} to {change.gain.high:+.2f}",
-            format_p(change.gain.p),
-            *(f"{share:.0%}" for share in (change.improved, change.tied, change.worse)),
-        ]
-        for metric, change in report.metrics.items()
     ]
-    return Table(header, rows)
+
+
+def _result(protocol: SimulationProtocol, scores: Sequence[Score]) -> MetricResult:
+    gains, arms = Gains(scores, protocol.seed), {}
+    for arm in protocol.arms:
+        before, after, gain = gains.level(arm, BEFORE), gains.level(arm, AFTER), gains.gain(arm)
+        if before and after and gain:
+            units: dict[tuple[str, str], dict[str, list[float]]] = {}
+            for one in (score for score in scores if score.condition.arm == arm):
+                unit = one.person, "" if protocol.is_controlled else one.document
+                units.setdefault(unit, defaultdict(list))[one.phase].append(one.value)
+            # Rounded, so that equal scores reached by different sums count as a tie.
+            moves = [round(fmean(one[AFTER]) - fmean(one[BEFORE]), 9) for one in units.values()]
+            shares = [fmean((move > 0) - (move < 0) == way for move in moves) for way in (1, 0, -1)]
+            arms[arm] = Change(before, after, gain, *shares)
+    return MetricResult(arms, gains.effect(protocol.is_controlled))
+
+
+def _baselines(
+    workspace: Workspace, answers: Sequence[Answer], used: Sequence[Score]
+) -> dict[str, Scores | None]:
+    """Score each baseline on the documents of the answers used. It is None while pending."""
+    documents = {score.document for score in used}
+    models = {one.document: one.model for one in answers if one.document in documents}
+    programs = {
+        "random": [(key, p) for key, one in models.items() for p in one.random_programs],
+        "copy": [(key, copying_program(one.summary, one.sentences)) for key, one in models.items()],
+        "ceiling": [(key, one.program) for key, one in models.items()],
+    }
+    means: dict[str, Scores | None] = {}
+    for name, own in programs.items() if used else ():
+        done = executed_and_scored(workspace, [(program, models[key]) for key, program in own])
+        by_document = defaultdict(list)
+        for (key, _), (_, scores) in zip(own, done, strict=True):
+            by_document[key].append(scores)
+        every = [scores for one in used for scores in by_document[one.document]]
+        ready = [scores for scores in every if scores]
+        is_pending = len(ready) < len(every)
+        means[name] = None if is_pending else {m: fmean(s[m] for s in ready) for m in METRICS}
+    return means
+
+
+def _result_sections(
+    protocol: SimulationProtocol,
+    results: dict[str, MetricResult],
+    baselines: dict[str, Scores | None],
+) -> list[Section]:
+    names = {m: LABELS[m] + (" (primary)" if m == protocol.primary_metric else "") for m in METRICS}
+    primary, sections = results[protocol.primary_metric], []
+    plot = IntervalPlot(
+        LABELS[protocol.primary_metric] + " against the model's",
+        [
+            (
+                f"{arm.capitalize()}: {phase}" if protocol.is_controlled else phase.capitalize(),
+                level,
+            )
+            for arm, change in primary.arms.items()
+            for phase, level in [(BEFORE, change.before), (AFTER, change.after)]
+        ],
+        [
+            (BASELINES[n], scores[protocol.primary_metric])
+            for n, scores in baselines.items()
+            if scores
+        ],
+    )
+    if protocol.is_controlled:
+        header = ["Metric", "Gain, programs", "Gain, control", "Effect", "95% interval", "p"]
+        rows = [
+            [names[metric]]
+            + [
+                format_mean(one.arms[arm].gain if arm in one.arms else None, "+z.2f")
+                for arm in protocol.arms
+            ]
+            + effect_cells(one.effect)
+            for metric, one in results.items()
+        ]
+        caption = "The effect is the gain with programs less the gain from practice alone."
+        sections.append(Section("Effect of seeing programs", caption, Table(header, rows), plot))
+    units = "participants" if protocol.is_controlled else "pairs of one person and one document"
+    header = ["Metric", "Before", "After", "Gain", "95% interval", "p", "Improved", "Tied", "Worse"]
+    for arm in primary.arms:
+        rows = [
+            [
+                names[metric],
+                format_mean(one.before),
+                format_mean(one.after),
+                *effect_cells(one.gain),
+            ]
+            + [f"{share:.0%}" for share in (one.improved, one.tied, one.worse)]
+            for metric, one in ((metric, result.arms[arm]) for metric, result in results.items())
+        ]
+        sections.append(
+            Section(
+                "Before and after training" + (f": {arm} arm" if protocol.is_controlled else ""),
+                f"Each executed program against the model's. The shares are of {units}.",
+                Table(header, rows),
+                None if protocol.is_controlled else plot,
+            )
+        )
+    rows = [
+        [LABELS[m], *(f"{one[m]:.2f}" if one else "pending" for one in baselines.values())]
+        for m in METRICS
+    ]
+    caption = "What these programs score on the documents of the answers above."
+    table = Table(["Metric", *BASELINES.values()], rows)
+    return [*sections, Section("Floors and ceiling", caption, table)]
+
+
+def _headline(protocol: SimulationProtocol, result: MetricResult | None) -> str:
+    metric = LABELS[protocol.primary_metric]
+    if result is None:
+        return "Scores appear once someone has an executed answer both before and after training."
+    if result.effect is None:
+        return "The effect appears once each arm has answers from before and after training."
+    if protocol.is_controlled:
+        return f"Effect of programs on {metric}, beyond practice: {describe_effect(result.effect)}."
+    return f"Change in {metric} after training: {describe_effect(result.effect)}."
+
+
+def _analysis(protocol: SimulationProtocol) -> str:
+    effect = (
+        "the difference between the arms in the mean of each participant's gain"
+        if protocol.is_controlled
+        else "the mean gain over answers paired by participant and document"
+    )
+    return (
+        "Each program was executed with the run's own modules and compared with the model's: by "
+        "ROUGE F1 of the whole summary, and tree by tree by F1 of the leaves, F1 of the modules "
+        f"and exact match. The primary metric is {LABELS[protocol.primary_metric]}, and the effect "
+        f"is {effect}. The floors are {RANDOM_PROGRAMS} random programs a document, with tree "
+        "shapes from the run, and a copy of the closest sentence by ROUGE-L. Intervals (95%, "
+        f"percentile) and two-sided p-values come from {RESAMPLES:,} bootstrap resamples of "
+        f"participants{' (within arm)' if protocol.is_controlled else ''} and documents as "
+        f"crossed factors, with seed {protocol.seed}; those of other metrics are not corrected "
+        "for multiple comparisons."
+    )

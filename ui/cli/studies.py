@@ -1,57 +1,296 @@
-from dataclasses import asdict
+"""`sumprog study ...`"""
+
+import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
+from engine.errors import SumprogError
+from engine.metrics.tables import Table
 from engine.validation import read_toml
-from study.participants import add_participants, list_participants
-from study.simulation.protocol import create_study
-from study.simulation.report import report_table, simulation_report
+from engine.wording import counted
+from study import participants as people
+from study.conduct import lifecycle
+from study.conduct.exports import export_study
+from study.conduct.protocol import MAX_LINKS
+from study.power import PowerSettings, estimate_power
+from study.qa.questions import import_questions
+from study.reporting.formats import FORMATS
+from study.reporting.study_report import build_report
+from study.workspace.exporting import write_records
 from study.workspace.workspace import Workspace
-from ui.cli.common import AsJson, Db, note, print_json
+from ui.cli.common import AsJson, Db, Encoding, note, output_file
 
 app = typer.Typer(
     help="Create studies, hand out their links and report on them.", no_args_is_help=True
 )
 
+Who = Annotated[str, typer.Argument(help="A label such as P3, or a worker id.")]
+WhoOrOpen = Annotated[
+    str, typer.Argument(help="A label such as P3, a worker id, or 'open' for the open link.")
+]
+Url = Annotated[str, typer.Option(help="The app's address, as participants reach it.")]
+Output = Annotated[Path | None, typer.Option("--output", "-o", help="Default: print.")]
+LOCAL_URL = "http://127.0.0.1:8501"
+OPEN = "open"
+_POWER = PowerSettings()
+
 
 @app.command()
-def create(file: Path, db: Db = None) -> None:
+def create(
+    file: Path,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Revise a study that nobody has started.")
+    ] = False,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Describe the study and store nothing.")
+    ] = False,
+    db: Db = None,
+) -> None:
     """Create a study from a TOML file."""
-    name = create_study(Workspace(db), read_toml(file), str(file))
-    print(f"Created the study '{name}'. `sumprog study links` prints its links.")
+    values = read_toml(file)
+    if dry_run:
+        print(lifecycle.plan_study(Workspace(db), values, str(file)).design)
+        return
+    make = lifecycle.revise_study if replace else lifecycle.create_study
+    name = make(Workspace(db), values, str(file))
+    done = "Revised" if replace else "Created"
+    print(f"{done} the study '{name}'. `sumprog study links` prints its links.")
+
+
+@app.command("list")
+def list_studies(db: Db = None) -> None:
+    """List the studies."""
+    for one in lifecycle.list_studies(Workspace(db)):
+        print(f"{one.name}\t{one.protocol.kind}\t{one.state}\t{', '.join(one.protocol.run_names)}")
+
+
+@app.command()
+def protocol(name: str, db: Db = None) -> None:
+    """Print a study's whole protocol, as a TOML file for `create`."""
+    print(lifecycle.protocol_toml(lifecycle.stored_plan(Workspace(db), name).protocol), end="")
 
 
 @app.command()
 def links(
     name: str,
-    add: Annotated[int, typer.Option(min=0, max=1000, help="Make N more links first.")] = 0,
-    url: Annotated[str, typer.Option(help="The app's address.")] = "http://127.0.0.1:8501",
+    add: Annotated[int, typer.Option(min=0, max=MAX_LINKS, help="Make N more links first.")] = 0,
+    graders: Annotated[
+        bool, typer.Option("--graders", help="The added links are for graders.")
+    ] = False,
+    url: Url = LOCAL_URL,
     db: Db = None,
 ) -> None:
-    """Print each participant's link, one a line."""
+    """Print each personal link, one a line, and then the open link if there is one."""
     workspace = Workspace(db)
-    add_participants(workspace, name, add)
-    participants = list_participants(workspace, name)
-    if not participants:
+    people.add_participants(workspace, name, add, graders=graders)
+    if not (found := _links(workspace, name, url)):
         note("The study has no links yet. Make some with --add N.")
-    for participant in participants:
-        print(f"{participant.label}\t{participant.link(url)}")
+    for label, link in found.items():
+        print(f"{label}\t{link}")
 
 
 @app.command()
-def report(name: str, as_json: AsJson = False, db: Db = None) -> None:
+def revoke(name: str, who: WhoOrOpen, db: Db = None) -> None:
+    """Stop a link from working. The answers given by it stay."""
+    if who == OPEN:
+        people.set_open_link(Workspace(db), name, wanted=False)
+    else:
+        people.revoke_link(Workspace(db), name, who)
+    print(f"Revoked the link '{who}'. `sumprog study reissue` makes a new one.")
+
+
+@app.command()
+def reissue(name: str, who: WhoOrOpen, url: Url = LOCAL_URL, db: Db = None) -> None:
+    """Print a new link in place of an old one, which stops working."""
+    workspace = Workspace(db)
+    if who == OPEN:
+        people.set_open_link(workspace, name, wanted=True)
+        print(f"{OPEN}\t{people.open_link(workspace, name, url)}")
+        return
+    label = people.reissue_link(workspace, name, who)
+    [person] = [one for one in people.list_participants(workspace, name) if one.label == label]
+    print(f"{label}\t{person.link(url)}")
+
+
+@app.command()
+def progress(name: str, db: Db = None) -> None:
+    """Show how far each participant has got."""
+    rows = [
+        [one.label, one.worker_id or "", one.status, one.arm or "", one.progress]
+        + [str(figure) for figure in (one.skipped, one.attention_failures, one.minutes)]
+        for one in people.list_participants(Workspace(db), name)
+    ]
+    header = ["Who", "Worker id", "Status", "Arm", "Done", "Skips", "Attention failures", "Minutes"]
+    print(Table(header, rows).text())
+
+
+@app.command()
+def pause(name: str, db: Db = None) -> None:
+    """Ask participants to come back later."""
+    lifecycle.set_state(Workspace(db), name, "paused")
+    print(f"The study '{name}' is paused.")
+
+
+@app.command()
+def close(name: str, db: Db = None) -> None:
+    """Take no more answers."""
+    lifecycle.set_state(Workspace(db), name, "closed")
+    print(f"The study '{name}' is closed.")
+
+
+@app.command()
+def reopen(name: str, db: Db = None) -> None:
+    """Take answers again after a pause or a close."""
+    lifecycle.set_state(Workspace(db), name, "open")
+    print(f"The study '{name}' is open.")
+
+
+@app.command()
+def exclude(
+    name: str, who: Who, reason: Annotated[str, typer.Option(help="It is reported.")], db: Db = None
+) -> None:
+    """Leave a participant out of the report, and give their place to someone else."""
+    people.exclude(Workspace(db), name, who, reason)
+    print(f"Excluded {who}. `sumprog study include` undoes that.")
+
+
+@app.command()
+def include(name: str, who: Who, db: Db = None) -> None:
+    """Undo an exclusion."""
+    people.include(Workspace(db), name, who)
+    print(f"{who} is included.")
+
+
+@app.command()
+def erase(
+    name: str,
+    who: Who,
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
+    db: Db = None,
+) -> None:
+    """Delete a participant's answers, actions and worker id for good."""
+    if not yes:
+        typer.confirm(f"Erase all that {who} did in '{name}'?", abort=True, err=True)
+    people.erase(Workspace(db), name, who)
+    print(f"Erased {who}. Earlier backups and exports still hold their answers.")
+
+
+@app.command()
+def delete(
+    name: str,
+    with_answers: Annotated[
+        bool, typer.Option("--with-answers", help="Even if people have taken part.")
+    ] = False,
+    db: Db = None,
+) -> None:
+    """Delete a study."""
+    lifecycle.delete_study(Workspace(db), name, with_answers=with_answers)
+    print(f"Deleted the study '{name}'.")
+
+
+@app.command()
+def report(
+    name: str,
+    as_json: AsJson = False,
+    file_format: Annotated[
+        Literal["txt", "json", "csv", "tex", "html"] | None,
+        typer.Option("--format", help="Default: the ending of the output's name, else txt."),
+    ] = None,
+    output: Output = None,
+    db: Db = None,
+) -> None:
     """Print a study's results so far."""
-    found = simulation_report(Workspace(db), name)
+    ending = output.suffix[1:].lower() if output else ""
+    chosen = file_format or ("json" if as_json else ending or "txt")
+    if chosen not in FORMATS:
+        raise SumprogError(f"A report cannot be a .{chosen} file. Use: {', '.join(FORMATS)}.")
+    found = build_report(Workspace(db), name)
     for warning in found.warnings:
         note(f"Warning: {warning}")
-    if as_json:
-        print_json(asdict(found))
+    if output is None:
+        sys.stdout.write(FORMATS[chosen](found))
         return
-    print(
-        f"{found.answers} answer(s), {found.pending} pending; {found.pairs} pair(s) from "
-        f"{found.participants} participant(s) on {found.documents} document(s)."
-    )
-    if found.pairs:
-        print(f"\n{report_table(found).text()}\n\n{found.signature}")
+    with output_file(output) as path:
+        path.write_text(FORMATS[chosen](found), _encoding(chosen), newline="")
+
+
+@app.command()
+def export(
+    name: str,
+    table: Annotated[
+        Literal["answers", "participants", "log", "workers"],
+        typer.Option(help="Only `workers` has worker ids."),
+    ] = "answers",
+    file_format: Annotated[
+        Literal["jsonl", "csv"] | None,
+        typer.Option("--format", help="Default: csv if the output's name ends so, else jsonl."),
+    ] = None,
+    output: Output = None,
+    db: Db = None,
+) -> None:
+    """Export a study's answers, participants, action log or worker ids."""
+    records = export_study(Workspace(db), name, table)
+    chosen = file_format or ("csv" if output and output.suffix.lower() == ".csv" else "jsonl")
+    if output is None:
+        write_records(records, sys.stdout, chosen)
+        return
+    with (
+        output_file(output) as path,
+        path.open("w", encoding=_encoding(chosen), newline="") as file,
+    ):
+        write_records(records, file, chosen)
+
+
+@app.command("import-questions")
+def questions(
+    path: Annotated[Path, typer.Argument(help="Rows with an id, a question and an answer.")],
+    corpus: Annotated[str, typer.Option(help="The corpus that the ids belong to.")],
+    source: Annotated[str | None, typer.Option(help="Who wrote them, for the methods.")] = None,
+    encoding: Encoding = None,
+    db: Db = None,
+) -> None:
+    """Import questions for question-answering studies."""
+    found = import_questions(Workspace(db), path, corpus, source=source, encoding=encoding)
+    already = f" Already there: {found.already_there}." if found.already_there else ""
+    print(f"Imported {counted(found.added, 'question')} into the corpus '{corpus}'.{already}")
+
+
+@app.command()
+def power(
+    design: Literal["paper", "controlled", "qa"] = _POWER.design,
+    people: Annotated[int, typer.Option(help="In all arms together.")] = _POWER.people,
+    documents: Annotated[int, typer.Option(help="In each test set.")] = _POWER.documents,
+    effect: Annotated[float, typer.Option(help="In points from 0 to 100.")] = _POWER.effect,
+    person_sd: Annotated[float, typer.Option(help="Of people's levels.")] = _POWER.person_sd,
+    document_sd: Annotated[float, typer.Option(help="Of documents' levels.")] = _POWER.document_sd,
+    person_effect_sd: Annotated[
+        float, typer.Option(help="Of people's own gains.")
+    ] = _POWER.person_effect_sd,
+    document_effect_sd: Annotated[
+        float, typer.Option(help="Of the effect, between documents.")
+    ] = _POWER.document_effect_sd,
+    noise_sd: Annotated[float, typer.Option(help="Of one answer's noise.")] = _POWER.noise_sd,
+    studies: Annotated[int, typer.Option(help="How many to simulate.")] = _POWER.studies,
+    seed: int = _POWER.seed,
+) -> None:
+    """Estimate, by simulation, how often a design would find an effect."""
+    from tqdm import tqdm
+
+    given = {name: value for name, value in locals().items() if name in PowerSettings.model_fields}
+    settings = PowerSettings.checked(given, "The power estimate")
+    with tqdm(total=2 * settings.studies, desc="Simulating", disable=None) as bar:
+        found = estimate_power(settings, bar.update)
+    print(found.table().text())
+
+
+def _links(workspace: Workspace, name: str, url: str) -> dict[str, str]:
+    everyone = people.list_participants(workspace, name)
+    found = {one.label: one.link(url) for one in everyone if one.token and not one.worker_id}
+    return found | ({OPEN: link} if (link := people.open_link(workspace, name, url)) else {})
+
+
+def _encoding(file_format: str) -> str:
+    """Excel reads a CSV file as UTF-8 only if it has a byte-order mark."""
+    return "utf-8-sig" if file_format == "csv" else "utf-8"

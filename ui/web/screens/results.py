@@ -1,8 +1,6 @@
-"""Results: a study's report, and the scores of runs."""
+"""Results: a study's report, its answers and its exports, and the scores of runs."""
 
 import io
-import json
-from dataclasses import asdict
 from functools import partial
 
 import streamlit as st
@@ -10,76 +8,80 @@ import streamlit as st
 from engine.errors import SumprogError
 from engine.metrics.rouge import LABELS, METRICS, SIGNATURE
 from engine.metrics.tables import Table
-from study.simulation.answers import export_study
-from study.simulation.protocol import list_studies
-from study.simulation.report import SimulationReport, report_table, simulation_report
+from study.conduct.exports import export_study
+from study.conduct.lifecycle import list_studies
+from study.reporting.formats import FORMATS
+from study.reporting.study_report import Report, build_report
 from study.workspace.browsing import list_runs
 from study.workspace.evaluation import evaluate
 from study.workspace.exporting import write_records
 from study.workspace.model_jobs import latest_failure
 from study.workspace.workspace import Workspace
+from ui.web.downloads import offer_download
 from ui.web.resources import current_workspace
+from ui.web.studies import answers
+from ui.web.studies.components import show_report
 from ui.web.text import show_notice, show_table, show_text
-from ui.web.widgets import choose, show_model_failure
+from ui.web.widgets import choose, choose_view, show_model_failure
+
+REPORT, ANSWERS, RUNS = "Study report", "Answers beside the model's", "Runs"
+REPORT_FORMATS = {"html": "HTML", "tex": "LaTeX", "csv": "CSV", "json": "JSON"}
+TABLES = {
+    "answers": "Answers",
+    "participants": "Participants",
+    "log": "Action log",
+    "workers": "Worker ids (identifying)",
+}
 
 
 def render() -> None:
     workspace = current_workspace()
-    st.subheader("Study results", anchor=False)
-    if names := [one.name for one in list_studies(workspace)]:
-        chooser, downloads = st.columns([1, 2], vertical_alignment="bottom")
-        with chooser:
-            report = simulation_report(workspace, choose("Study", names, "study"))
-        if report.answers:
-            with downloads:
-                _show_downloads(workspace, report)
-        _show_report(workspace, report)
-    else:
-        show_notice("There are no studies yet. Create one on the Studies page.")
-    _show_runs(workspace)
-
-
-def _show_report(workspace: Workspace, report: SimulationReport) -> None:
-    if not report.answers:
-        show_notice("Nobody has answered yet. Hand out links from the Studies page.")
+    view = choose_view([REPORT, ANSWERS, RUNS], "view")
+    if view == RUNS:
+        _show_runs(workspace)
         return
-    counts = {
-        "Answers": report.answers,
-        "Pending": report.pending,
-        "Before and after pairs": report.pairs,
-        "Participants with a pair": report.participants,
-        "Documents with a pair": report.documents,
-    }
-    for column, (label, count) in zip(st.columns(len(counts)), counts.items(), strict=True):
-        column.metric(label, count, border=True)
-    if report.pairs:
-        show_table(report_table(report))
-        show_text(
-            "ROUGE of each executed program against the model's summary. The interval and p-value "
-            f"resample participants and documents as crossed factors.\n{report.signature}",
-            "caption",
-        )
-    else:
-        show_notice("Scores appear once someone has answered a document before and after training.")
-    for warning in report.warnings:
-        show_notice(warning, "warning")
-    if report.pending and (failure := latest_failure(workspace)):
+    studies = list_studies(workspace)
+    names = [one.name for one in studies if view == REPORT or one.protocol.kind == "simulation"]
+    if not names:
+        which = "studies" if view == REPORT else "simulatability studies"
+        show_notice(f"There are no {which} yet. Create one on the Studies page.")
+        return
+    chooser, downloads = st.columns([1, 2], vertical_alignment="bottom")
+    with chooser:
+        study = choose("Study", names, "study")
+    if view == ANSWERS:
+        answers.render(workspace, study)
+        return
+    report = build_report(workspace, study)
+    with downloads.container(horizontal=True, horizontal_alignment="right"):
+        _show_downloads(workspace, report)
+    is_waiting = report.kind == "simulation" and report.counts["pending"]
+    if is_waiting and (failure := latest_failure(workspace)):
         show_model_failure(workspace, failure)
+    if not report.sections:
+        show_notice("Nobody has taken part yet. Hand out links from the Studies page.")
+    show_report(report)
 
 
-def _show_downloads(workspace: Workspace, report: SimulationReport) -> None:
-    with st.container(horizontal=True, horizontal_alignment="right"):
-        st.button("Refresh")
-        st.download_button("Report (JSON)", json.dumps(asdict(report), indent=2), "report.json")
-        st.download_button(
-            "Answers (CSV)", partial(_answers, workspace, report.study), "answers.csv"
-        )
+def _show_downloads(workspace: Workspace, report: Report) -> None:
+    st.button("Refresh")
+    with st.popover("Download the report"):
+        for ending, label in REPORT_FORMATS.items():
+            make = partial(FORMATS[ending], report)
+            offer_download(label, f"report.{ending}", make, width="stretch")
+    with st.popover("Export the data"):
+        for table, title in TABLES.items():
+            for column, ending in zip(st.columns(2, width=560), ("csv", "jsonl"), strict=True):
+                with column:
+                    make = partial(_export, workspace, report.study, table, ending)
+                    label = f"{title}, {ending.upper()}"
+                    offer_download(label, f"{table}.{ending}", make, width="stretch")
 
 
-def _answers(workspace: Workspace, study: str) -> bytes:
+def _export(workspace: Workspace, study: str, table: str, file_format: str) -> str:
     file = io.StringIO(newline="")
-    write_records(export_study(workspace, study), file, "csv")
-    return file.getvalue().encode("utf-8-sig")
+    write_records(export_study(workspace, study, table), file, file_format)
+    return file.getvalue()
 
 
 def _show_runs(workspace: Workspace) -> None:
@@ -88,10 +90,11 @@ def _show_runs(workspace: Workspace) -> None:
         try:
             result = evaluate(workspace, run.name)
         except SumprogError:
-            continue
+            continue  # It has no references to be scored against.
         scores = (f"{result[metric]:.2f}" for metric in METRICS)
         rows.append([run.name, run.corpus, str(result["documents"]), *scores])
-    if rows:
-        st.subheader("Runs against their references", anchor=False)
-        show_table(Table(["Run", "Corpus", "Documents", *LABELS.values()], rows))
-        show_text(SIGNATURE, "caption")
+    if not rows:
+        show_notice("No run has reference summaries yet. Start one on the Data page.")
+        return
+    show_table(Table(["Run", "Corpus", "Documents", *LABELS.values()], rows))
+    show_text(SIGNATURE, "caption")

@@ -1,0 +1,28 @@
+from collections import defaultdict
+
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from db.tables.runs import DocumentRow
+from db.tables.studies import QuestionRow
+
+
+def questions_in(session: Session, corpus_id: int) -> dict[str, list[QuestionRow]]:
+    """Return the questions by their document's key, in the order that they were added."""
+    query = select(DocumentRow.key, QuestionRow).join(QuestionRow)
+    found = defaultdict(list)
+    for key, row in session.execute(
+        query.where(DocumentRow.corpus_id == corpus_id).order_by(QuestionRow.id)
+    ):
+        found[key].append(row)
+    return dict(found)
+
+
+def questions_on(session: Session, document_id: int) -> list[QuestionRow]:
+    query = select(QuestionRow).filter_by(document_id=document_id).order_by(QuestionRow.id)
+    return list(session.scalars(query))
+
+
+def document_at(session: Session, corpus_id: int, index: int) -> DocumentRow:
+    query = select(DocumentRow).filter_by(corpus_id=corpus_id).order_by(DocumentRow.id)
+    return session.scalars(query.offset(index).limit(1)).one()

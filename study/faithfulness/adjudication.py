@@ -1,0 +1,66 @@
+"""Settling raters' disagreements, and handing people's verdicts on facts to other reports."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from db.repositories import names, studies
+from db.tables.studies import RulingRow, StudyRow
+from engine.errors import SumprogError
+from study.conduct.kinds import records_of
+from study.conduct.lifecycle import list_studies
+from study.conduct.screens import storable_text
+from study.faithfulness.protocol import NON_FACTUAL
+from study.faithfulness.ratings import RatedStep, rated_steps
+from study.workspace.workspace import Workspace
+
+
+@dataclass(frozen=True, slots=True)
+class StepVotes:
+    """A vote or a ruling is True for non-factual. There is a ruling only where votes differed."""
+
+    document: str
+    module: str
+    inputs: tuple[str, ...]
+    output: str
+    votes: tuple[bool, ...]
+    ruling: bool | None
+
+
+def disputes(workspace: Workspace, study: str) -> list[RatedStep]:
+    """Return the steps on which raters differ, settled or not."""
+    steps = rated_steps(records_of(workspace, study, "faithfulness"))
+    return [step for step in steps if step.disputed]
+
+
+def adjudicate(
+    workspace: Workspace, study: str, item_id: int, marks: Mapping[str, bool], note: str = ""
+) -> None:
+    """Settle a step's disputed marks, in place of any earlier ruling. No rating changes."""
+    step = next((one for one in disputes(workspace, study) if one.item_id == item_id), None)
+    if step is None:
+        raise SumprogError("The raters do not disagree on that step.")
+    if open_labels := [label for label in step.disputed if label not in marks]:
+        raise SumprogError(f"Decide on {' and '.join(open_labels)} too.")
+    ruled, note = {label: bool(marks[label]) for label in step.disputed}, storable_text(note)
+    with workspace.database.write() as session:
+        row = names.get(session, StudyRow, study)
+        session.merge(RulingRow(item_id=item_id, marks=ruled, note=note))
+        studies.log(session, row, "adjudicated", output=step.output, marks=ruled, note=note)
+
+
+def factuality_votes(workspace: Workspace, run: str) -> list[StepVotes]:
+    """Return each step of a run that people have rated, in any faithfulness study."""
+    return [
+        StepVotes(
+            step.document,
+            step.module,
+            step.inputs,
+            step.output,
+            tuple(marks[NON_FACTUAL] for marks in step.ratings.values()),
+            step.settled(NON_FACTUAL) if NON_FACTUAL in step.disputed else None,
+        )
+        for info in list_studies(workspace)
+        if info.protocol.kind == "faithfulness" and run in info.protocol.run_names
+        for step in rated_steps(records_of(workspace, info.name))
+        if step.run == run and step.ratings
+    ]

@@ -1,0 +1,16 @@
+from study.conduct.kind import Kind
+from study.simulation import answers, items, report, tasks
+from study.simulation.protocol import SimulationProtocol
+
+SIMULATION = Kind(
+    title="Simulatability",
+    protocol=SimulationProtocol,
+    choose_items=items.choose_items,
+    tutorial=tasks.TUTORIAL_STOPS,
+    next_stop=tasks.next_stop,
+    screen=tasks.screen,
+    design=report.design,
+    findings=report.findings,
+    export=answers.export,
+    arm=tasks.arm_of,
+)

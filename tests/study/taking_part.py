@@ -1,0 +1,63 @@
+"""Simulated participants, who go through a study by the functions that its page calls."""
+
+from study.conduct import journey
+from study.conduct.kinds import protocol_of
+from study.conduct.screens import Ending, Exercise, Form
+from study.participants import add_participants, list_participants, participant_with
+from tests.helpers import act, actions_for
+
+SKIP, LEAVE = object(), object()
+
+
+def join(workspace, study, grader=False):
+    """Return someone new, who has a personal link and has not opened it."""
+    [label] = add_participants(workspace, study, graders=grader)
+    [person] = [one for one in list_participants(workspace, study) if one.label == label]
+    return participant_with(workspace, person.token)
+
+
+def plain_answer(screen):
+    """Copy the first sentence, or choose each question's first option."""
+    if isinstance(screen, Exercise):
+        return ["toggle D1", "use"] * len(screen.bench.targets)
+    values = {}
+    for question in getattr(screen, "questions", ()):
+        first = question.options[0].value if question.options else ""
+        values[question.name] = [first] if question.kind == "many" else first
+    return values
+
+
+def take_part(workspace, person, answer=plain_answer):
+    """Pass every check, and give `answer(screen)` to each item. Return the screens that were seen.
+
+    An answer is a form's values, a program, a list of builder actions, SKIP or LEAVE.
+    """
+    seen = []
+    while not isinstance(screen := journey.current_screen(workspace, person), Ending):
+        seen.append(screen)
+        is_asked = person.is_grader or (screen.is_item and isinstance(screen, Form | Exercise))
+        given = answer(screen) if is_asked else _right_answer(person, screen)
+        if given is LEAVE:
+            return seen
+        if given is SKIP:
+            journey.skip(workspace, person, screen.key, "too hard")
+        elif isinstance(screen, Exercise):
+            actions = given if isinstance(given, list) else actions_for(given)
+            assert act(screen.bench, *actions, "submit").draft.submitted
+        else:
+            journey.respond(workspace, person, screen.key, given)
+    return [*seen, screen]
+
+
+def first_item(workspace, person):
+    """Go as far as the next item, and return its screen."""
+    return take_part(workspace, person, lambda _: LEAVE)[-1]
+
+
+def _right_answer(person, screen):
+    if screen.title == "Check your understanding":
+        asked = protocol_of(person.study).comprehension
+        return {f"q{number}": one.answer for number, one in enumerate(asked, 1)}
+    if screen.title == "A quick question":
+        return {"word": screen.questions[0].label.split("“")[1].rstrip("”.")}
+    return plain_answer(screen)

@@ -1,0 +1,44 @@
+"""A participant's program beside the model's."""
+
+import streamlit as st
+
+from engine.metrics.tables import Table
+from engine.program.tree import Program
+from study.conduct.kinds import records_of
+from study.simulation.answers import read_answers
+from study.simulation.scoring import LABELS
+from study.workspace.workspace import Workspace
+from ui.web.components.program_view import show_graph
+from ui.web.text import show_notice, show_table, show_text
+
+COLUMNS = 17
+
+
+def render(workspace: Workspace, study: str) -> None:
+    answers = read_answers(
+        workspace, records_of(workspace, study, "simulation"), with_excluded=True
+    )
+    if not answers:
+        show_notice("Nobody has submitted a program yet.")
+        return
+    who, which = st.columns([1, 3])
+    person = who.selectbox("Participant", list(dict.fromkeys(one.participant for one in answers)))
+    own = {
+        f"{one.document}, {one.phase} training": one for one in answers if one.participant == person
+    }
+    answer = own[which.selectbox("Answer", list(own))]
+    if answer.scores:
+        show_table(
+            Table(["", *LABELS.values()], [["Score", *(f"{answer.scores[m]:.2f}" for m in LABELS)]])
+        )
+    else:
+        show_notice("This answer is pending: its new steps have not been executed yet.")
+    model = answer.model
+    for number, trees in enumerate(zip(answer.program.trees, model.program.trees, strict=True), 1):
+        show_text(f"S{number}: {model.summary[number - 1]}", "prose")
+        for column, name, tree in zip(
+            st.columns(2, border=True), (person, "The model"), trees, strict=True
+        ):
+            with column:
+                show_text(name, "caption")
+                show_graph(Program((tree,)), model.sentences, f"{name}-{number}", COLUMNS)
