@@ -4,7 +4,14 @@ import random
 from collections.abc import Iterator, Sequence
 from itertools import cycle
 
-from engine.program.tree import Leaf, Step, Tree, leaves
+from engine.program.tree import Leaf, Program, Step, Tree, leaves
+
+MAX_TREES = 4
+
+
+def random_program(shapes: Sequence[Tree], eligible: Sequence[int], rng: random.Random) -> Program:
+    count = rng.randint(1, MAX_TREES)
+    return Program(tuple(random_tree(shapes, eligible, rng) for _ in range(count)))
 
 
 def random_tree(shapes: Sequence[Tree], eligible: Sequence[int], rng: random.Random) -> Tree:

@@ -1,10 +1,10 @@
 """The demo's studies, small enough to try in a few minutes. Nobody has taken part in them."""
 
 from study.conduct.lifecycle import create_study
+from study.demo.names import CORPUS, SIMULATED_RUN
 from study.qa.questions import write_questions
 from study.workspace.workspace import Workspace
 
-CORPUS = "demo"
 QUESTION_SOURCE = "written by a language model from the reference summaries"
 QUESTIONS = {
     "lighthouse-cat-returns": [
@@ -44,7 +44,7 @@ STUDIES = [
     {
         "name": "demo-simulation",
         "kind": "simulation",
-        "run": "demo-top-1",
+        "run": SIMULATED_RUN,
         "training_documents": 3,
         "test_documents": 2,
     },

@@ -12,6 +12,7 @@ from engine.program.serial import program_from_json, program_to_json
 from engine.program.tree import Program
 from engine.search.settings import SearchSettings
 from engine.search.sp_search import search
+from study.workspace.generating import generate_for_page
 from study.workspace.workspace import Workspace
 
 Payload = dict[str, Any]
@@ -76,4 +77,5 @@ def _search(_: Workspace, payload: Payload, executors: Executors) -> Payload:
 HANDLERS: dict[str, Callable[[Workspace, Payload, Executors], Payload]] = {
     "execute": _execute,
     "search": _search,
+    "generate": generate_for_page,
 }

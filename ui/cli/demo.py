@@ -1,7 +1,8 @@
 import typer
 from tqdm import tqdm
 
-from study.demo.content import PROGRAMS, build_demo, demo_articles, load_demo
+from study.demo.building import RUNS, build_demo
+from study.demo.content import PROGRAMS, demo_articles, load_demo
 from study.workspace.workspace import Workspace
 from ui.cli.common import Db
 
@@ -17,7 +18,7 @@ def load(db: Db = None) -> None:
 
 @app.command()
 def build() -> None:
-    """Search the demo's articles again, after the shipped weights or the search have changed."""
-    with tqdm(desc="Searching", total=len(demo_articles()), unit="doc") as bar:
+    """Make the demo's runs again, after the shipped weights or the search have changed."""
+    with tqdm(desc="Building", total=len(RUNS) * len(demo_articles()), unit="summary") as bar:
         build_demo(bar.update)
     print(PROGRAMS)

@@ -1,3 +1,71 @@
+from typing import Annotated, Literal
+
 import typer
 
+from engine.modules.backend import Hardware
+from engine.modules.module_set import load_module_set
+from engine.summarizers.catalog import NOTES, SYSTEMS, summarizer_settings
+from engine.wording import counted
+from study.workspace.summarizing import summarize_corpus
+from study.workspace.workspace import Workspace
+from ui.cli.common import Backend, Db, Device, Limit, note
+from ui.cli.search import ProgressBar
+
 app = typer.Typer()
+
+
+@app.command()
+def summarize(
+    corpus: str,
+    run: Annotated[str, typer.Option(help="A name for the run.")],
+    system: Annotated[str, typer.Option(help=f"One of: {', '.join(SYSTEMS)}.")],
+    limit: Limit = None,
+    model: Annotated[
+        str | None, typer.Option(help="A folder from `sumprog train`, or a seq2seq checkpoint.")
+    ] = None,
+    extracts: Annotated[
+        str | None, typer.Option(metavar="RUN", help="An extractive run, in place of ExConSumm.")
+    ] = None,
+    sentences: Annotated[
+        int | None, typer.Option(help="How many lead takes, or an oracle may take. Default: 3.")
+    ] = None,
+    form: Annotated[
+        Literal["joint", "extract-and-build"] | None,
+        typer.Option(help="Whether random-sp draws from all sentences or the extracted ones."),
+    ] = None,
+    seed: Annotated[int | None, typer.Option(help="The seed of random-sp.")] = None,
+    modules: Annotated[
+        str | None, typer.Option(help="The module set that executes the programs.")
+    ] = None,
+    backend: Backend = None,
+    device: Device = "auto",
+    db: Db = None,
+) -> None:
+    """Summarize each document with a model, a baseline or an oracle. The same command resumes."""
+    settings = summarizer_settings(
+        system, model=model, extracts=extracts, sentences=sentences, form=form, seed=seed
+    )
+    bar = ProgressBar("Summarizing")
+    try:
+        result = summarize_corpus(
+            Workspace(db),
+            corpus,
+            run,
+            settings,
+            modules=load_module_set(modules) if modules else None,
+            limit=limit,
+            hardware=Hardware(backend, device),
+            on_progress=bar.show,
+        )
+    except KeyboardInterrupt:
+        note("\nStopped. Finished documents are saved, and the same command resumes.")
+        raise typer.Exit(130) from None
+    finally:
+        bar.close()
+    for document_id, error in result.failures.items():
+        note(f"Failed on '{document_id}': {error}")
+    for key, count in sorted(result.notes.items()):
+        note(f"{counted(count, 'document')}: {NOTES[key]}")
+    print(f"The run '{run}' has summaries of {result.done} of {counted(result.total, 'document')}.")
+    if not result.done:
+        raise typer.Exit(1)

@@ -1,3 +1,191 @@
+"""`sumprog train` for the summarizers. Each command imports torch itself, because that is slow."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
 import typer
 
+from engine.corpus.readers import read_documents
+from engine.errors import SumprogError
+from engine.summarizers.catalog import DEFAULT_VECTORS, WEIGHTS_FILE, shipped_weights
+from study.workspace.workspace import Workspace
+from ui.cli.common import Db, Device, Limit, note
+
 app = typer.Typer()
+
+Output = Annotated[Path, typer.Option("--output", "-o", help="A folder for the result.")]
+Epochs = Annotated[int, typer.Option(min=1)]
+Size = Annotated[int, typer.Option(min=1, help="The width of each LSTM.")]
+Vectors = Annotated[str, typer.Option(help="A BERT-like model, for its word vectors.")]
+
+
+@app.command()
+def tagger(
+    pairs: Annotated[list[Path], typer.Argument(help="Files of 'source' and 'target' sentences.")],
+    output: Output,
+    validation: Annotated[Path | None, typer.Option(help="Pairs to measure word F1 on.")] = None,
+    vectors: Vectors = DEFAULT_VECTORS,
+    size: Size = 80,
+    epochs: Epochs = 5,
+    batch_size: int = 48,
+    learning_rate: float = 5e-3,
+    seed: int = 0,
+    device: Device = "auto",
+) -> None:
+    """Train the tagger of the spans that a compression may drop."""
+    from engine.summarizers.neural.tagger import TaggerLayout
+    from engine.training.tagger import read_tagged, train_tagger, word_f1
+
+    schedule = _schedule(epochs, batch_size, learning_rate, seed)
+    held_out = read_tagged([validation]) if validation else None
+    tagged = read_tagged(pairs)
+    with _training_into(output, "--system oracle-compressive"):
+        layout = TaggerLayout(vectors=_findable(vectors), size=size)
+        trained = train_tagger(tagged, layout, schedule, output, device)
+        if held_out:
+            note(f"Word F1 on {len(held_out)} pairs: {word_f1(trained, held_out):.1f}")
+
+
+@app.command()
+def exconsumm(
+    documents: Annotated[list[Path], typer.Argument(help="Documents with summaries.")],
+    output: Output,
+    oracle: Annotated[
+        Literal["extractive", "compressive", "bow"], typer.Option(help="Whose labels to learn.")
+    ] = "extractive",
+    state: Annotated[
+        Literal["lstm", "average"], typer.Option(help="How the summary so far is kept.")
+    ] = "lstm",
+    tagger: Annotated[
+        Path | None, typer.Option(help="A folder from `train tagger`. Default: the shipped one.")
+    ] = None,
+    sentence_weights: Annotated[
+        tuple[float, float] | None, typer.Option(metavar="DROP KEEP", help="Class weights.")
+    ] = None,
+    word_weights: Annotated[
+        tuple[float, float] | None, typer.Option(metavar="DROP KEEP", help="Class weights.")
+    ] = None,
+    salience_weight: Annotated[
+        float | None, typer.Option(help="Of the loss on which words the reference has.")
+    ] = None,
+    vectors: Vectors = DEFAULT_VECTORS,
+    size: Size = 32,
+    max_sentences: Annotated[int, typer.Option(min=1, help="How far it reads.")] = 100,
+    skip: Annotated[int, typer.Option(min=0, help="Hold out the first N documents.")] = 0,
+    epochs: Epochs = 3,
+    batch_size: int = 16,
+    learning_rate: float = 4e-3,
+    seed: int = 0,
+    device: Device = "auto",
+) -> None:
+    """Train ExConSumm. A weight that is not given is the shipped model's."""
+    from engine.summarizers.exconsumm import ExConSummLayout
+    from engine.summarizers.neural.tagger import SpanTagger
+    from engine.training.exconsumm import loss_weights, train_exconsumm
+
+    if tagger and oracle != "compressive":
+        raise SumprogError("--tagger goes with --oracle compressive.")
+    schedule = _schedule(epochs, batch_size, learning_rate, seed)
+    weights = loss_weights(
+        oracle,
+        **_named(("drop_sentence", "keep_sentence"), sentence_weights or ()),
+        **_named(("drop_word", "keep_word"), word_weights or ()),
+        **_named(("salience",), (salience_weight,)),
+    )
+    layout = ExConSummLayout(
+        oracle=oracle,
+        state=state,
+        vectors=_findable(vectors),
+        size=size,
+        max_sentences=max_sentences,
+    )
+    spans = SpanTagger.load(_weights(tagger, "tagger")) if oracle == "compressive" else None
+    read = [document for path in documents for document in read_documents(path)][skip:]
+    system = "exconsumm-extractive" if oracle == "extractive" else "exconsumm-compressive"
+    with _training_into(output, f"--system {system}"):
+        train_exconsumm(read, layout, weights, schedule, output, device, spans)
+
+
+@app.command()
+def generator(
+    run: Annotated[str, typer.Argument(help="A search, best made with --candidates 1.")],
+    output: Output,
+    system: Annotated[Literal["joint", "extract-and-build"], typer.Option()] = "joint",
+    extractor: Annotated[
+        Path | None, typer.Option(help="An ExConSumm to start from. Default: the shipped one.")
+    ] = None,
+    limit: Limit = None,
+    epochs: Annotated[int, typer.Option(min=1, help="Of imitating the search.")] = 2,
+    reward_epochs: Annotated[int, typer.Option(min=0, help="Of raising the reward.")] = 3,
+    least_module_share: Annotated[
+        float | None, typer.Option(help="The share of steps that each module should have.")
+    ] = None,
+    most_shape_share: Annotated[
+        float | None, typer.Option(help="The share of trees that no shape should pass.")
+    ] = None,
+    batch_size: int = 16,
+    learning_rate: float = 3e-3,
+    seed: int = 0,
+    device: Device = "auto",
+    db: Db = None,
+) -> None:
+    """Train an SP generator on the programs of a search."""
+    from engine.training.generator import Objective
+    from study.workspace.training import train_generator_on_run
+
+    schedules = (
+        _schedule(epochs, batch_size, learning_rate, seed),
+        _schedule(reward_epochs, 2 * batch_size, learning_rate / 2, seed),
+    )
+    shares = _named(
+        ("least_module_share", "most_shape_share"), (least_module_share, most_shape_share)
+    )
+    objective = Objective.checked(shares, "Training settings")
+    start = _weights(extractor, "exconsumm-extractive")
+    with _training_into(output, f"--system {system}"):
+        train_generator_on_run(
+            Workspace(db),
+            run,
+            system,
+            start,
+            objective,
+            schedules,
+            output,
+            limit=limit,
+            device=device,
+        )
+
+
+def _schedule(epochs: int, batch_size: int, learning_rate: float, seed: int) -> Any:
+    from engine.training.fitting import Schedule
+
+    values = {"epochs": epochs, "batch_size": batch_size, "learning_rate": learning_rate}
+    return Schedule.checked(values | {"seed": seed}, "Training settings")
+
+
+def _named(names: Sequence[str], values: Sequence[float | None]) -> dict[str, float]:
+    return {name: value for name, value in zip(names, values, strict=False) if value is not None}
+
+
+def _weights(folder: Path | None, shipped: str) -> Path:
+    return folder / WEIGHTS_FILE if folder else shipped_weights(shipped)
+
+
+def _findable(model: str) -> str:
+    """The name is saved with the weights, which may be used from another folder."""
+    return str(Path(model).resolve()) if Path(model).is_dir() else model
+
+
+@contextmanager
+def _training_into(folder: Path, use: str) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        note("\nStopped. The same command resumes from the last checkpoint.")
+        raise typer.Exit(130) from None
+    except OSError as error:
+        raise SumprogError(f"Cannot write to {folder}: {error.strerror}.") from None
+    note(f"Give this folder to `sumprog summarize {use} --model`:")
+    print(folder)

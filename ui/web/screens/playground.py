@@ -1,21 +1,29 @@
-"""Playground: paste a document, then search for a program or build one."""
+"""Playground: paste a document, then search for a program, generate one or build one."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import TypeVar
 
 import streamlit as st
 
 from engine.errors import SumprogError
 from engine.metrics.rouge import LABELS, score_summary
 from engine.program.notation import format_program
-from engine.program.tree import Program
+from engine.summarizers.catalog import NOTES, SYSTEMS
+from engine.summarizers.interface import Summary
+from engine.wording import counted
 from study.demo.content import demo_articles
-from study.playground import Sketch, create_sketch, open_sketch
+from study.playground import Sketch, create_sketch, open_copy, open_sketch
 from ui.web.components.builder import tree_builder
 from ui.web.components.program_view import show_program, show_summaries
 from ui.web.resources import current_workspace
 from ui.web.text import show_notice, show_text
 from ui.web.widgets import show_model_failure
 
-MODES = {"search": "Searched program", "build": "Build your own"}
-FIRST_USE = "The first use downloads and prepares the model (560 MB), which takes a few minutes."
+MODES = {"search": "Searched program", "generate": "Generated program", "build": "Build your own"}
+FIRST_USE = "The first use downloads and prepares the models, which takes a few minutes."
+
+Result = TypeVar("Result")
 
 
 def render() -> None:
@@ -25,9 +33,14 @@ def render() -> None:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("← Change the text", on_click=_edit, args=(sketch,))
-        mode = _choose_mode() if sketch.document.reference else "build"
+        mode = _choose_mode(sketch)
+        system = _choose_system(sketch) if mode == "generate" else ""
     if mode == "search":
-        _show_search(sketch)
+        if program := _awaited(sketch.searched_program, "Searching"):
+            _show_summary(Summary(program.summary(sketch.document.sentences), program), sketch)
+    elif mode == "generate":
+        if summary := _awaited(partial(sketch.generated, system), "Summarizing"):
+            _show_summary(summary, sketch)
     else:
         _show_builder(sketch)
 
@@ -43,20 +56,23 @@ def _show_form() -> None:
             "Summary (optional)", key="summary", height=200, placeholder="The summary to explain."
         )
         with st.container(horizontal=True):
-            search = st.button("Search for a program", type="primary")
-            build = st.button("Build one yourself")
+            pressed = {
+                "generate": st.button("Generate a summary", type="primary"),
+                "search": st.button("Search for a program"),
+                "build": st.button("Build one yourself"),
+            }
             st.button("Use an example", type="tertiary", on_click=_use_example)
         st.caption(
-            "A search finds the steps that lead from the document to the summary. "
-            "In the builder you choose each step, and the model writes it as you go."
+            "**Generate**: a model writes a program, and so a summary, from the document alone.\n\n"
+            "**Search**: finds the steps that lead from the document to your summary.\n\n"
+            "**Build**: you choose each step, and the model writes it as you go."
         )
-        if search and not summary.strip():
-            show_notice(
-                "A search needs a summary to explain. Add one, or build a program.", "error"
-            )
-        elif search or build:
+        mode = next((mode for mode, chosen in pressed.items() if chosen), None)
+        if mode == "search" and not summary.strip():
+            show_notice("A search needs a summary to explain. Add one, or generate one.", "error")
+        elif mode:
             key = create_sketch(current_workspace(), text, summary)
-            st.query_params.update(sketch=key, mode="search" if search else "build")
+            st.query_params.update(sketch=key, mode=mode)
             st.rerun()
 
 
@@ -75,53 +91,87 @@ def _edit(sketch: Sketch) -> None:
     st.query_params.clear()
 
 
-def _choose_mode() -> str:
-    if "mode" not in st.session_state:
-        st.session_state["mode"] = "build" if st.query_params.get("mode") == "build" else "search"
-    mode = st.segmented_control(
+def _widget_key(sketch: Sketch, parameter: str, options: list[str]) -> str:
+    """Start a widget from the URL. The key is the sketch's own, so a new sketch starts afresh."""
+    key = f"{parameter}-{sketch.document.id}"
+    if key not in st.session_state:
+        wanted = st.query_params.get(parameter)
+        st.session_state[key] = wanted if wanted in options else options[0]
+    st.query_params[parameter] = st.session_state[key]
+    return key
+
+
+def _choose_mode(sketch: Sketch) -> str:
+    modes = [mode for mode in MODES if mode != "search" or sketch.document.reference]
+    st.segmented_control(
         "Mode",
-        MODES,
+        modes,
         format_func=MODES.__getitem__,
-        key="mode",
+        key=_widget_key(sketch, "mode", modes),
         required=True,
         label_visibility="collapsed",
     )
-    st.query_params["mode"] = mode or "search"
     return st.query_params["mode"]
 
 
-def _show_search(sketch: Sketch) -> None:
+def _choose_system(sketch: Sketch) -> str:
+    systems = sketch.systems()
+    system: str = st.selectbox(
+        "System",
+        systems,
+        format_func=lambda name: SYSTEMS[name].label,
+        key=_widget_key(sketch, "system", systems),
+        label_visibility="collapsed",
+        width=260,
+    )
+    show_text(SYSTEMS[system].description, "caption")
+    return system
+
+
+def _awaited(result_of: Callable[[], Result | None], doing: str) -> Result | None:
+    """Return the worker's result, or show why there is none yet."""
     try:
-        program = sketch.searched_program()
+        result = result_of()
     except SumprogError as error:
         show_model_failure(current_workspace(), str(error))
-        return
-    if program is None:
-        show_notice(f"Searching, which takes a few seconds. {FIRST_USE}")
-        _wait_for_search(sketch)
-    else:
-        _show_found(program, sketch)
+        return None
+    if result is None:
+        show_notice(f"{doing}, which takes a few seconds. {FIRST_USE}")
+        _rerun_when_finished(result_of)
+    return result
 
 
 @st.fragment(run_every=0.5)
-def _wait_for_search(sketch: Sketch) -> None:
+def _rerun_when_finished(result_of: Callable[[], object]) -> None:
     current_workspace()
     try:
-        finished = sketch.searched_program() is not None
+        finished = result_of() is not None
     except SumprogError:
         finished = True
     if finished:
         st.rerun()
 
 
-def _show_found(program: Program, sketch: Sketch) -> None:
-    document = sketch.document
-    summary = program.summary(document.sentences)
-    scores = score_summary(summary, document.reference)
-    show_summaries(summary, document.reference, "playground")
+def _show_summary(summary: Summary, sketch: Sketch) -> None:
+    document, program = sketch.document, summary.program
+    for note in summary.notes:
+        show_notice(NOTES[note], "warning")
+    show_summaries(summary.sentences, document.reference, "playground")
+    figures = [counted(len(" ".join(summary.sentences).split()), "word")]
+    if document.reference:
+        scores = score_summary(summary.sentences, document.reference)
+        figures += [f"{LABELS[name]} {score:.1f}" for name, score in scores.items()]
+    if program is None:
+        show_text(" · ".join([*figures, "This system writes no program."]), "caption")
+        return
+    with st.container(horizontal=True, vertical_alignment="center"):
+        show_text(f"{format_program(program)}\n{' · '.join(figures)}", "caption")
+        copy = st.button("Edit a copy in the builder")
+    if copy:
+        query = open_copy(current_workspace(), document, program, sketch.bench.fingerprint)
+        st.query_params.from_dict(query)
+        st.rerun()
     show_program(program, document.sentences, "playground", columns=50)
-    figures = " · ".join(f"{LABELS[name]} {score:.1f}" for name, score in scores.items())
-    show_text(f"{format_program(program)}\n{figures}", "caption")
 
 
 def _show_builder(sketch: Sketch) -> None:

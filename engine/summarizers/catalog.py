@@ -1,0 +1,175 @@
+"""The systems that can summarize, and their settings. Pages import this, so it loads no model."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from pydantic import Field
+
+from engine.errors import ModelError, SumprogError
+from engine.files import digest_of
+from engine.validation import Settings
+
+WEIGHTS = Path(__file__).parents[1] / "weights"
+WEIGHTS_FILE = "model.safetensors"
+DEFAULT_VECTORS = "sentence-transformers/all-MiniLM-L6-v2"
+DEFAULT_HUB_MODEL = "facebook/bart-large-cnn"
+
+CUT, FALLBACK = "cut", "fallback"
+NOTES = {
+    CUT: "The document is longer than the model reads, so its end was left out.",
+    FALLBACK: "No generated program was well-formed, so the summary is extractive.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class System:
+    """`options` are the settings that it takes. `weights` is a folder of the shipped weights."""
+
+    label: str
+    description: str
+    options: tuple[str, ...] = ()
+    weights: str | None = None
+    runs_modules: bool = False
+    needs_reference: bool = False
+
+
+SYSTEMS = {
+    "joint": System(
+        "Joint generator",
+        "Writes a program over the whole document.",
+        ("model",),
+        "joint",
+        runs_modules=True,
+    ),
+    "extract-and-build": System(
+        "Extract-and-Build generator",
+        "Writes a program over the sentences that ExConSumm extracts.",
+        ("model", "extracts"),
+        "extract-and-build",
+        runs_modules=True,
+    ),
+    "exconsumm-extractive": System(
+        "ExConSumm, extractive",
+        "Keeps whole sentences, and decides how many.",
+        ("model",),
+        "exconsumm-extractive",
+    ),
+    "exconsumm-compressive": System(
+        "ExConSumm, compressive",
+        "Keeps sentences, and deletes words from them.",
+        ("model",),
+        "exconsumm-compressive",
+    ),
+    "extract-then-compress": System(
+        "Extract, then compress",
+        "ExConSumm's sentences, without every span that a separate tagger would drop.",
+        ("model", "extracts"),
+        "tagger",
+    ),
+    "lead": System("Lead", "The first sentences of the document.", ("sentences",)),
+    "random-sp": System(
+        "Random program",
+        "One to four trees that a search found, over random sentences.",
+        ("form", "extracts", "seed"),
+        "joint",
+        runs_modules=True,
+    ),
+    "hub": System(
+        "Hub summarizer",
+        f"A seq2seq summarizer with no program: {DEFAULT_HUB_MODEL}, a 1.6 GB download.",
+        ("model",),
+    ),
+    "oracle-extractive": System(
+        "Extractive oracle",
+        "The whole sentences that are closest to the reference.",
+        ("sentences",),
+        needs_reference=True,
+    ),
+    "oracle-compressive": System(
+        "Compressive oracle",
+        "The sentences and deletions of spans that are closest to the reference.",
+        ("model",),
+        "tagger",
+        needs_reference=True,
+    ),
+    "oracle-bow": System(
+        "Bag-of-words oracle",
+        "The extractive oracle, without the words that the reference lacks.",
+        ("sentences",),
+        needs_reference=True,
+    ),
+}
+
+
+class SummarizerSettings(Settings):
+    """`model` replaces the shipped weights, and `extracts` names a run to replace ExConSumm."""
+
+    system: str
+    model: str | None = None
+    extracts: str | None = None
+    sentences: int = Field(default=3, ge=1)
+    form: Literal["joint", "extract-and-build"] = "joint"
+    seed: int = 0
+
+    @property
+    def uses_extracts(self) -> bool:
+        over_extracts = self.system != "random-sp" or self.form == "extract-and-build"
+        return "extracts" in SYSTEMS[self.system].options and over_extracts
+
+    @property
+    def weights_path(self) -> Path:
+        if self.model is None:
+            return shipped_weights(SYSTEMS[self.system].weights or "")
+        return Path(self.model) / WEIGHTS_FILE
+
+    @property
+    def is_seq2seq(self) -> bool:
+        """Whether the model is a transformers checkpoint, rather than one of our networks."""
+        if self.system not in ("joint", "extract-and-build") or self.model is None:
+            return self.system == "hub"
+        return not Path(self.model).is_dir() or (Path(self.model) / "config.json").exists()
+
+    def record(self) -> dict[str, Any]:
+        """Return what a run keeps: the system's own options, and a hash of each of its networks."""
+        system = SYSTEMS[self.system]
+        kept = self.model_dump(include=set(system.options), exclude_none=True)
+        if self.system == "hub":
+            kept["model"] = self.model or DEFAULT_HUB_MODEL
+        if system.weights and not self.is_seq2seq:
+            kept["weights"] = _digest(self.weights_path)
+        if self.uses_extracts and self.extracts is None:
+            kept["extractor"] = _digest(shipped_weights("exconsumm-extractive"))
+        return kept
+
+
+def shipped_weights(name: str) -> Path:
+    return WEIGHTS / name / WEIGHTS_FILE
+
+
+def summarizer_settings(system: str, **options: Any) -> SummarizerSettings:
+    """Return a system's settings. An option that the system would ignore is refused."""
+    if system not in SYSTEMS:
+        raise SumprogError(f"There is no system '{system}'. Use one of: {', '.join(SYSTEMS)}.")
+    given = {name: value for name, value in options.items() if value is not None}
+    for name in given.keys() - SYSTEMS[system].options:
+        takers = ", ".join(one for one, other in SYSTEMS.items() if name in other.options)
+        raise SumprogError(f"The system '{system}' takes no --{name}. These do: {takers}.")
+    if "extracts" in given and system == "random-sp":
+        given.setdefault("form", "extract-and-build")
+    if "model" in given and Path(given["model"]).is_dir():
+        given["model"] = str(Path(given["model"]).resolve())
+    settings = SummarizerSettings.checked({"system": system, **given}, "Summarizer settings")
+    if settings.extracts and not settings.uses_extracts:
+        raise SumprogError("--form joint draws from the whole document, so it takes no --extracts.")
+    if system.startswith("oracle") and settings.sentences > 10:
+        raise SumprogError("An oracle chooses among 10 sentences, so --sentences is at most 10.")
+    return settings
+
+
+def _digest(path: Path) -> str:
+    if not path.is_file():
+        raise ModelError(
+            f"{path} does not exist. Give --model a folder that `sumprog train` wrote."
+        )
+    return digest_of(path)[:16]

@@ -1,0 +1,152 @@
+"""Trains ExConSumm on the labels of an oracle."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+from pathlib import Path
+
+import torch
+from pydantic import Field
+from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
+from tqdm import tqdm
+
+from engine.corpus.document import Document
+from engine.errors import SumprogError
+from engine.metrics.rouge import tokens
+from engine.modules.devices import choose_device
+from engine.summarizers.catalog import WEIGHTS_FILE
+from engine.summarizers.deletion import split_tokens
+from engine.summarizers.exconsumm import ExConSumm, ExConSummLayout, span_features
+from engine.summarizers.neural.features import Reading, joined
+from engine.summarizers.neural.layers import owners
+from engine.summarizers.neural.tagger import SpanTagger
+from engine.summarizers.oracles import bag_of_words_oracle, compressive_oracle, extractive_oracle
+from engine.training.fitting import Schedule, fit, job_digest, read_checkpoint
+from engine.validation import Settings
+
+# The best summary picks up fragments that match the reference by luck, which teach nothing.
+MIN_GAIN = 2.5
+
+
+class LossWeights(Settings):
+    """The weight of each class's mean loss, and of the encoder's own salience loss."""
+
+    drop_sentence: float = Field(default=2.0, gt=0)
+    keep_sentence: float = Field(default=1.0, gt=0)
+    drop_word: float = Field(default=1.0, gt=0)
+    keep_word: float = Field(default=0.5, gt=0)
+    salience: float = Field(default=10.0, ge=0)
+
+
+# Tuned for ROUGE-1 on held-out CNN stories. A lower weight on dropping gives longer summaries.
+TUNED_WEIGHTS: dict[str, dict[str, float]] = {
+    "extractive": {"drop_sentence": 1.25},
+    "compressive": {"drop_sentence": 1.5, "drop_word": 0.2},
+    "bow": {},
+}
+
+
+def loss_weights(oracle: str, **changes: float) -> LossWeights:
+    return LossWeights.checked(TUNED_WEIGHTS[oracle] | changes, "Loss weights")
+
+
+@dataclass(frozen=True, slots=True)
+class Labelled:
+    reading: Reading
+    spans: torch.Tensor
+    sentences: torch.Tensor
+    words: torch.Tensor
+    salient: torch.Tensor
+
+
+def train_exconsumm(
+    documents: Sequence[Document],
+    layout: ExConSummLayout,
+    weights: LossWeights,
+    schedule: Schedule,
+    folder: Path,
+    device: str,
+    tagger: SpanTagger | None = None,
+) -> ExConSumm:
+    """The compressive oracle needs `tagger`, and the model then keeps a copy of it."""
+    usable = [document for document in documents if document.reference]
+    if not usable:
+        raise SumprogError("Training needs documents with reference summaries. These have none.")
+    checkpoint = folder / "checkpoint.pt"
+    job = job_digest([layout, weights, schedule, *usable])
+    read_checkpoint(checkpoint, job)
+    torch.manual_seed(schedule.seed)
+    network = ExConSumm(layout.model_copy(update={"tagger": tagger and tagger.layout}))
+    if tagger and network.tagger:
+        network.tagger.load_state_dict(tagger.state_dict())
+    network.to(choose_device(device))
+    examples = [labelled(one, network) for one in tqdm(usable, "Labelling", unit="doc")]
+    fit(
+        network, examples, lambda batch: loss_of(batch, network, weights), schedule, checkpoint, job
+    )
+    network.save(folder / WEIGHTS_FILE)
+    return network
+
+
+def labelled(whole: Document, network: ExConSumm) -> Labelled:
+    document = Document(whole.id, whole.sentences[: network.layout.max_sentences], whole.reference)
+    reading = network.read(document.sentences)
+    tags = network.tags(reading)
+    if network.layout.oracle == "compressive":
+        selection = compressive_oracle(document, tags, MIN_GAIN)
+    else:
+        oracle = bag_of_words_oracle if network.layout.oracle == "bow" else extractive_oracle
+        selection = oracle(document)
+    words = [selection.get(at) or [False] * len(own) for at, own in enumerate(tags)]
+    return Labelled(
+        reading,
+        span_features(tags),
+        torch.tensor([at in selection for at in range(len(tags))]),
+        torch.tensor([keep for own in words for keep in own]),
+        _salient(document),
+    )
+
+
+def loss_of(batch: Sequence[Labelled], network: ExConSumm, weights: LossWeights) -> torch.Tensor:
+    reading = joined([one.reading for one in batch], network.device)
+    spans, sentences, words, salient = (
+        torch.cat([getattr(one, name) for one in batch]).to(network.device)
+        for name in ("spans", "sentences", "words", "salient")
+    )
+    logits = network(reading, spans, sentences, words)
+    document_of, sentence_of = map(
+        owners, (reading.sentences_per_document, reading.tokens_per_sentence)
+    )
+    by_class = weights.drop_sentence, weights.keep_sentence
+    loss = class_loss(logits.sentences, sentences, document_of, by_class) / len(batch)
+    if logits.words is not None:
+        asked, by_class = sentences[sentence_of], (weights.drop_word, weights.keep_word)
+        groups = document_of[sentence_of[asked]]
+        loss = loss + class_loss(logits.words, words[asked], groups, by_class) / len(batch)
+    salience = binary_cross_entropy_with_logits(logits.salience, salient.float())
+    return loss + weights.salience * salience
+
+
+def class_loss(
+    logits: torch.Tensor, kept: torch.Tensor, groups: torch.Tensor, weights: tuple[float, float]
+) -> torch.Tensor:
+    """Sum, over groups and classes, the class's weight times its mean negative log-likelihood."""
+    classes = kept.long()
+    cells = 2 * groups + classes
+    losses = cross_entropy(logits, classes, logits.new_tensor(weights), reduction="none")
+    return (losses / cells.bincount()[cells]).sum()
+
+
+def _salient(document: Document) -> torch.Tensor:
+    """For each token: whether the reference has it, and has it followed by the next word."""
+    target = tokens(" ".join(document.reference))
+    unigrams, bigrams = set(target), set(pairwise(target))
+    rows = []
+    for sentence in document.sentences:
+        following, own = "", []
+        for token in reversed(split_tokens(sentence) or ["."]):
+            stems = tokens(token) or ("",)
+            own.append((stems[0] in unigrams, (stems[-1], following) in bigrams))
+            following = stems[0] or following
+        rows += own[::-1]
+    return torch.tensor(rows)

@@ -1,0 +1,223 @@
+"""Trains an SP generator: first to imitate a search, then to raise its expected reward."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import torch
+from pydantic import Field
+from torch import nn
+from tqdm import tqdm
+
+from engine.corpus.document import Document
+from engine.errors import SumprogError
+from engine.modules.devices import choose_device
+from engine.modules.executor import Executor
+from engine.modules.interface import StepStore
+from engine.program.execution import execute, execute_stored
+from engine.program.tree import Program, Step, height, leaves, shape
+from engine.summarizers.catalog import WEIGHTS_FILE
+from engine.summarizers.exconsumm import ExConSumm
+from engine.summarizers.generator.grammar import Token
+from engine.summarizers.generator.network import GeneratorLayout, Kind, PointerGenerator, Source
+from engine.training.fitting import Schedule, fit, job_digest, read_checkpoint
+from engine.training.rewards import Habit, measure_habits, worths
+from engine.validation import Settings
+
+Searched = tuple[Document, Sequence[Program]]
+
+MAX_TREES = 6
+
+
+class Objective(Settings):
+    """The reward is in ROUGE points, and so are the costs."""
+
+    samples: int = Field(default=8, ge=2)
+    rouge2_share: float = Field(default=0.7, ge=0, le=1)
+    flaw_cost: float = Field(default=1.0, ge=0)
+    repeat_cost: float = Field(default=4.0, ge=0)
+    imitation: float = Field(default=0.01, ge=0)
+    entropy: float = Field(default=0.05, ge=0)
+    least_module_share: float = Field(default=0.15, ge=0, le=1)
+    most_shape_share: float = Field(default=0.5, gt=0, le=1)
+    measured_documents: int = Field(default=150, ge=1)
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """`source` is what the model will be given. `lesson` holds the leaves of `targets`."""
+
+    document: Document
+    source: Source
+    lesson: Source
+    targets: list[list[Token]]
+
+
+def train_generator(
+    searched: Sequence[Searched],
+    kind: Kind,
+    extractor: ExConSumm,
+    executor: Executor,
+    store: StepStore,
+    objective: Objective,
+    schedules: tuple[Schedule, Schedule],
+    folder: Path,
+    device: str,
+) -> PointerGenerator:
+    """`store` holds the search's steps. `executor` runs the few that measure the modules' habits.
+
+    The generator keeps a frozen copy of the extractor's document encoder.
+    """
+    imitating, rewarding = schedules
+    usable = _usable(searched, extractor.layout.max_sentences)
+    job = job_digest([kind, objective, schedules, extractor.layout, *usable])
+    read_checkpoint(folder / "imitation.pt", job)
+    torch.manual_seed(imitating.seed)
+    network = PointerGenerator(layout_for(usable, kind, extractor, executor.arities))
+    network.encoder.load_state_dict(extractor.encoder.state_dict())
+    network.to(choose_device(device))
+    examples = [example_of(*one, network, extractor) for one in tqdm(usable, "Reading", unit="doc")]
+    fit(
+        network,
+        examples,
+        lambda batch: imitation_loss(batch, network),
+        imitating,
+        folder / "imitation.pt",
+        job,
+    )
+    if rewarding.epochs:
+        torch.manual_seed(rewarding.seed)
+        habits = habits_of(examples, network, executor, store, objective.measured_documents)
+        loss = RewardLoss(network, objective, store, habits)
+        fit(loss, examples, loss, rewarding, folder / "reward.pt", job)
+    network.save(folder / WEIGHTS_FILE)
+    return network
+
+
+def _usable(searched: Sequence[Searched], limit: int) -> list[Searched]:
+    """Leave out the trees that use a sentence which the encoder does not read."""
+    usable = []
+    for document, programs in searched:
+        kept = ([tree for tree in one.trees if max(leaves(tree)) < limit] for one in programs)
+        fitting = [Program(tuple(trees[:MAX_TREES])).without_text() for trees in kept if trees]
+        if fitting and document.reference:
+            usable.append((document, fitting))
+    if not usable:
+        raise SumprogError("Training needs programs for documents with references. Run a search.")
+    return [*usable]
+
+
+def layout_for(
+    searched: Sequence[Searched], kind: Kind, extractor: ExConSumm, arities: Mapping[str, int]
+) -> GeneratorLayout:
+    programs = [program for _, programs in searched for program in programs]
+    used = {step.module for program in programs for step in program.steps()}
+    return GeneratorLayout(
+        kind=kind,
+        arities={name: arity for name, arity in arities.items() if name in used},
+        max_height=max(height(tree) for program in programs for tree in program.trees),
+        max_trees=max(len(program.trees) for program in programs),
+        shapes=Counter(shape(tree) for _, (best, *_) in searched for tree in best.trees),
+        vectors=extractor.layout.vectors,
+        encoder_size=extractor.layout.size,
+        max_sentences=extractor.layout.max_sentences,
+    )
+
+
+def example_of(
+    document: Document, programs: Sequence[Program], network: PointerGenerator, extractor: ExConSumm
+) -> Example:
+    whole = network.source(document.sentences, range(len(document.sentences)))
+    targets = [network.grammar.tokens(program) for program in programs]
+    if network.layout.kind == "joint":
+        return Example(document, whole, whole, targets)
+    used = sorted({index for one in programs for tree in one.trees for index in leaves(tree)})
+    extracted = sorted(extractor.select(document.sentences))
+    return Example(document, whole.only(extracted), whole.only(used), targets)
+
+
+def imitation_loss(batch: Sequence[Example], network: PointerGenerator) -> torch.Tensor:
+    """The negative log-likelihood of one of each document's programs, drawn anew each time."""
+    given = [one.targets[int(torch.randint(len(one.targets), ()))] for one in batch]
+    return -network.decode([one.lesson for one in batch], [False], given).log_probability.mean()
+
+
+def habits_of(
+    examples: Sequence[Example],
+    network: PointerGenerator,
+    executor: Executor,
+    store: StepStore,
+    count: int,
+) -> dict[str, Habit]:
+    """Run sampled programs, and measure the modules on the steps that the search never tried."""
+    some = [examples[at] for at in torch.randperm(len(examples))[:count].tolist()]
+    with torch.no_grad():
+        written = network.decode([one.source for one in some], [True]).tokens
+    pairs = [
+        (network.grammar.program(tokens), one.document.sentences)
+        for tokens, one in zip(written, some, strict=True)
+    ]
+    untried: list[tuple[Document, Step]] = []
+    for one, known, run in zip(
+        some, execute_stored(pairs, store), execute(pairs, executor), strict=True
+    ):
+        steps = zip(known.steps(), run.steps(), strict=True)
+        untried += [(one.document, step) for stored, step in steps if stored.text is None]
+    return measure_habits(untried)
+
+
+class RewardLoss(nn.Module):
+    """REINFORCE, with a price on each module and shape that keeps the programs varied.
+
+    A price rises while the likeliest programs break its bound and falls while they keep it, so
+    the model learns to use a rare module where that costs least. Decoding knows no price.
+    """
+
+    PRICE_STEP = 0.15
+    PRICE_KICK = 3.0
+
+    def __init__(
+        self,
+        network: PointerGenerator,
+        objective: Objective,
+        store: StepStore,
+        habits: Mapping[str, Habit],
+    ) -> None:
+        super().__init__()
+        self.network, self.objective, self.store, self.habits = network, objective, store, habits
+        bounds = len(network.layout.arities) + len(network.layout.shapes)
+        self.prices = nn.Buffer(torch.zeros(bounds))
+        self.excess = nn.Buffer(torch.zeros(bounds))
+
+    def forward(self, batch: Sequence[Example]) -> torch.Tensor:
+        network, objective = self.network, self.objective
+        width = 1 + objective.samples
+        decoded = network.decode([one.source for one in batch], [False] + [True] * (width - 1))
+        programs = [network.grammar.program(tokens) for tokens in decoded.tokens]
+        groups = [
+            (one.document, programs[at * width : (at + 1) * width]) for at, one in enumerate(batch)
+        ]
+        share = objective.rouge2_share
+        points = torch.tensor([1 - share, share, -objective.flaw_cost, -objective.repeat_cost])
+        breaches = torch.tensor([self._breaches(program) for program in programs])
+        prices = (self.prices + self.PRICE_KICK * self.excess).clamp(min=0)
+        rewards = torch.tensor(worths(groups, self.store, self.habits)) @ points - breaches @ prices
+        self.excess = 0.8 * self.excess + 0.2 * breaches[::width].mean(0)
+        self.prices = (self.prices + self.PRICE_STEP * self.excess).clamp(min=0)
+
+        sampled = rewards.view(-1, width)[:, 1:].to(network.device)
+        advantages = sampled - sampled.mean(1, keepdim=True)
+        gain = (advantages * decoded.log_probability.view(-1, width)[:, 1:]).mean()
+        loss = -gain - objective.entropy * decoded.entropy.mean()
+        return loss + objective.imitation * imitation_loss(batch, network)
+
+    def _breaches(self, program: Program) -> list[float]:
+        """Return how many steps each module lacks, and how many trees each shape has too many."""
+        layout, objective = self.network.layout, self.objective
+        steps = Counter(step.module for step in program.steps())
+        shapes = Counter(map(shape, program.trees))
+        return [
+            *(objective.least_module_share * steps.total() - steps[one] for one in layout.arities),
+            *(shapes[one] - objective.most_shape_share * shapes.total() for one in layout.shapes),
+        ]
