@@ -18,6 +18,10 @@ def of_output(session: Session, output_id: int) -> dict[str, list[Any]]:
     return {row.kind: row.scores for row in session.scalars(query)}
 
 
+def of_steps(session: Session, output_id: int) -> EntailmentRow | None:
+    return session.get(EntailmentRow, (output_id, "steps"))
+
+
 def of_run(session: Session, run_id: int, kind: str) -> dict[int, EntailmentRow]:
     """Return the rows by document, in the order of import."""
     query = (

@@ -1,7 +1,6 @@
 """Settling raters' disagreements, and handing people's verdicts on facts to other reports."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 
 from db.repositories import names, studies
 from db.tables.studies import RulingRow, StudyRow
@@ -9,21 +8,8 @@ from engine.errors import SumprogError
 from study.conduct.kinds import records_of
 from study.conduct.lifecycle import list_studies
 from study.conduct.screens import storable_text
-from study.faithfulness.protocol import NON_FACTUAL
 from study.faithfulness.ratings import RatedStep, rated_steps
 from study.workspace.workspace import Workspace
-
-
-@dataclass(frozen=True, slots=True)
-class StepVotes:
-    """A vote or a ruling is True for non-factual. There is a ruling only where votes differed."""
-
-    document: str
-    module: str
-    inputs: tuple[str, ...]
-    output: str
-    votes: tuple[bool, ...]
-    ruling: bool | None
 
 
 def disputes(workspace: Workspace, study: str) -> list[RatedStep]:
@@ -48,19 +34,12 @@ def adjudicate(
         studies.log(session, row, "adjudicated", output=step.output, marks=ruled, note=note)
 
 
-def factuality_votes(workspace: Workspace, run: str) -> list[StepVotes]:
-    """Return each step of a run that people have rated, in any faithfulness study."""
+def steps_rated_in(workspace: Workspace, run: str) -> list[RatedStep]:
+    """Return a run's steps from every faithfulness study. Two studies may each have one step."""
     return [
-        StepVotes(
-            step.document,
-            step.module,
-            step.inputs,
-            step.output,
-            tuple(marks[NON_FACTUAL] for marks in step.ratings.values()),
-            step.settled(NON_FACTUAL) if NON_FACTUAL in step.disputed else None,
-        )
+        step
         for info in list_studies(workspace)
         if info.protocol.kind == "faithfulness" and run in info.protocol.run_names
         for step in rated_steps(records_of(workspace, info.name))
-        if step.run == run and step.ratings
+        if step.run == run
     ]

@@ -12,6 +12,7 @@ from engine.version import VERSION
 from engine.wording import counted
 from study.agreement import Agreement, agreement, format_coefficient
 from study.conduct.records import Records
+from study.faithfulness.flag_agreement import agreement_table, flag_agreement
 from study.faithfulness.protocol import NON_FACTUAL, FaithfulnessProtocol
 from study.faithfulness.ratings import RatedStep, labels_in, rated_steps
 from study.reporting.report import Findings, HeatMap, Section, format_interval
@@ -20,6 +21,10 @@ from study.workspace.workspace import Workspace
 
 INTENDED = "intended_operation"
 _PRIMARY = {INTENDED: "did their module's own operation", NON_FACTUAL: "are non-factual"}
+_FLAG = (
+    "Rated steps that a factuality job has scored. A step counts as its ruling says, or else as "
+    "most of its raters do; a tie is left out."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,11 +66,18 @@ def findings(workspace: Workspace, records: Records[FaithfulnessProtocol]) -> Fi
         (len({one.document for one in own}) for own in by_run.values() if own), default=0
     )
     made_by = {one.content["run"]: one.content["producer"] for one in records.items.values()}
+    flags = {
+        run: asdict(one) for run, own in by_run.items() if (one := flag_agreement(workspace, own))
+    }
+    sections = [part for run, producer in producers.items() for part in _sections(run, producer)]
+    if flags:
+        sections.append(Section("The NLI flag against the raters", _FLAG, agreement_table(flags)))
     return Findings(
         _headline(protocol, producers),
         counts,
-        {"producers": {run: asdict(producer) for run, producer in producers.items()}},
-        [part for run, producer in producers.items() for part in _sections(run, producer)],
+        {"producers": {run: asdict(producer) for run, producer in producers.items()}}
+        | {"nli_flag": flags},
+        sections,
         small_sample_warnings(counts["raters"], programs, "raters", "programs"),
         "Shares are of all ratings, for each run separately. The primary metric is the share of "
         f"steps that {_PRIMARY[protocol.primary_metric]}. Intervals (95%, percentile) come from "

@@ -1,7 +1,7 @@
 """Scores runs against their corpus's references, and compares them document by document."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from statistics import StatisticsError, correlation, fmean
 from typing import Any
 
@@ -13,6 +13,8 @@ from engine.errors import SumprogError
 from engine.metrics.factuality import Verdict
 from engine.metrics.rouge import METRICS, SIGNATURE
 from engine.metrics.significance import RESAMPLES, bootstrap_mean
+from study.faithfulness.adjudication import steps_rated_in
+from study.faithfulness.flag_agreement import flag_agreement
 from study.workspace.workspace import Workspace
 
 SEED = 0
@@ -43,7 +45,8 @@ def evaluate(
     """Return a run's mean ROUGE and length, with 95% intervals and a signature.
 
     `against` names a run to test the differences from, on the documents that both have.
-    `factuality`, `document` or `reference`, adds the scores that `score_factuality` stored.
+    `factuality`, `document` or `reference`, adds the stored NLI scores, and how far the flagged
+    steps are those that the raters of faithfulness studies call non-factual.
     `limit` keeps only the run's first summaries.
     """
     with workspace.database.read() as session:
@@ -55,6 +58,8 @@ def evaluate(
     result |= _length_figures(list(ours.lengths.values()))
     if ours.steps:
         result["steps"] = ours.steps
+        if raters := flag_agreement(workspace, steps_rated_in(workspace, run)):
+            result["raters"] = asdict(raters)
     if theirs and against != run:
         result["against"] = _differences(ours, theirs, seed)
     return result | {

@@ -9,6 +9,7 @@ import numpy as np
 from engine.errors import SumprogError
 from engine.metrics.rouge import LABELS
 from engine.metrics.tables import Table, format_p
+from study.faithfulness.flag_agreement import agreement_table
 
 Results = Mapping[str, Mapping[str, Any]]
 
@@ -41,6 +42,8 @@ def evaluation_tables(results: Results) -> Iterator[tuple[str, Table]]:
     if steps := {run: one["steps"] for run, one in results.items() if "steps" in one}:
         rows = [[run, *map(str, counts.values())] for run, counts in steps.items()]
         yield "Steps", Table(["Run", "Scored", "Unsupported", "Reach the summary"], rows)
+    if rated := {run: one["raters"] for run, one in results.items() if "raters" in one}:
+        yield "The flag against the raters of faithfulness studies", agreement_table(rated)
 
 
 def check_plot_format(file_format: str) -> None:

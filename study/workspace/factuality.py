@@ -17,7 +17,6 @@ from engine.metrics.factuality import (
     EVIDENCE_SENTENCES,
     THRESHOLD,
     Entails,
-    Verdict,
     check_steps,
     summary_support,
 )
@@ -67,12 +66,6 @@ def score_factuality(
         done += 1
         on_progress(FactualityProgress(done, total))
     return FactualityProgress(done, total)
-
-
-def step_verdicts(session: Session, output_id: int) -> list[Verdict] | None:
-    """Return a verdict for each of `program.steps()`, or None if they have not been scored."""
-    stored = entailments.of_output(session, output_id).get("steps")
-    return None if stored is None else [Verdict(*one) for one in stored]
 
 
 @lru_cache(maxsize=1)

@@ -15,6 +15,7 @@ from study.workspace.browsing import run_info
 from study.workspace.evaluation_tables import check_plot_format, evaluation_tables, length_plot
 from study.workspace.exploring import inspect
 from study.workspace.factuality import FactualityProgress, score_factuality
+from study.workspace.importing import ENGLISH_ONLY
 from study.workspace.workspace import Workspace
 from ui.cli.common import AsJson, Db, Device, Limit, note, output_file, print_json
 from ui.web.explorer.markup import program_file
@@ -53,7 +54,10 @@ def evaluate(
     if plot:
         check_plot_format(plot.suffix[1:].lower())
     workspace = Workspace(db)
-    runs = [run_info(workspace, run).name for run in dict.fromkeys(filter(None, [*runs, against]))]
+    runs = list(dict.fromkeys(filter(None, [*runs, against])))
+    for run in runs:
+        if ENGLISH_ONLY in (about_corpus := run_info(workspace, run).corpus_note):
+            note(f"'{run}': {about_corpus}")
     for run in runs if factuality else []:
         _score(workspace, run, ("steps", source), nli_model, limit, device)
     scored_by = source if factuality else None

@@ -3,10 +3,12 @@ import pytest
 from db.repositories.finding import Selection
 from engine import Document, Leaf, Program, Step
 from engine.program.differences import words_of
-from study import evaluate, import_corpus, import_run
+from study import create_study, evaluate, import_corpus, import_run, study_report
 from study.workspace import factuality
+from study.workspace.evaluation_tables import evaluation_tables
 from study.workspace.exploring import inspect, list_page
 from study.workspace.factuality import score_factuality
+from tests.study.taking_part import join, plain_answer, take_part
 from tests.study.workspace.runs import add_run
 
 SENTENCES = ("Ana won the cup.", "Bo sang.", "It rained.", "It snowed.", "It hailed.")
@@ -65,6 +67,33 @@ def test_scoring_resumes_where_it_was_stopped(workspace, judged):
     judged.clear()
     assert score_factuality(workspace, "run").done == 3
     assert [claim for _, claim in judged] == ["Ana won the cup."]
+
+
+def test_the_flag_is_compared_with_raters_once_a_study_has_their_ratings(workspace, judged):
+    protocol = {"name": "f", "kind": "faithfulness", "runs": ["run"], "programs": 2}
+    create_study(workspace, protocol | {"people_per_item": 3})
+
+    def rate(*non_factual):
+        def answer(screen):
+            output = screen.cards[-1].text
+            return plain_answer(screen) | {
+                "facts": "non_factual" if output in non_factual else "factual"
+            }
+
+        take_part(workspace, join(workspace, "f"), answer)
+
+    rate(WRONG.text, "Ana won gold.")
+    assert study_report(workspace, "f")["nli_flag"] == {}
+    score_factuality(workspace, "run")
+    rate(WRONG.text)
+    tied = evaluate(workspace, "run", factuality="document")["raters"]
+    assert (tied["non_factual"], tied["found"], tied["factual"], tied["kappa"]) == (2, 2, 3, 1)
+    rate(WRONG.text, "Ana won gold.")
+    result = evaluate(workspace, "run", factuality="document")
+    assert result["raters"] == study_report(workspace, "f")["nli_flag"]["run"]
+    # Five of six agree, where chance would give one half.
+    *_, (_, table) = evaluation_tables({"run": result})
+    assert table.rows == [["run", "2 of 3", "0 of 3", "0.83", "0.67"]]
 
 
 @pytest.mark.sqlite

@@ -6,9 +6,9 @@ import pytest
 
 import study
 from engine import SumprogError, draw
-from study.workspace.browsing import list_corpora, list_runs, read_run
+from study.workspace.browsing import list_corpora, list_runs, read_run, run_info
 from study.workspace.exporting import write_records
-from tests.helpers import ARTICLE, AWKWARD
+from tests.helpers import ARTICLE, AWKWARD, sumprog
 
 
 def saved(path, records, file_format="jsonl"):
@@ -167,3 +167,14 @@ def test_rows_with_no_id_are_matched_by_their_document_and_never_by_a_guess(work
     (tmp_path / "short.txt").write_text("Uno.")
     with pytest.raises(SumprogError, match="Cannot match 1 row in order to 2 documents"):
         study.import_run(workspace, tmp_path / "short.txt", "c", "s", in_order=True)
+
+
+def test_a_russian_corpus_gets_a_warning_and_not_silent_zeros(workspace, tmp_path):
+    path = tmp_path / "ru.csv"
+    path.write_text(
+        "text,summary,gpt\nМост закрыли на ремонт.,Мост закрыли.,Мост закрыли.", "utf-8"
+    )
+    imported = sumprog("import", path, "--corpus", "ru", "--system-column", "gpt")
+    assert "Not in English: 1 document. ROUGE and the modules are English-only" in imported.stderr
+    assert "English-only" in sumprog("evaluate", "ru-gpt").stderr
+    assert "English-only" in run_info(workspace, "ru-gpt").corpus_note

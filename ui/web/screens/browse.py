@@ -17,6 +17,7 @@ from ui.web.explorer import regions
 from ui.web.explorer.markup import PROGRAM_SCRIPT, PROGRAM_STYLE, program_file
 from ui.web.explorer.view import FILTERS, View
 from ui.web.resources import current_workspace
+from ui.web.screens.studies import start_study_from
 from ui.web.text import show_notice
 
 KEY = "explorer"
@@ -88,6 +89,9 @@ def _apply(workspace: Workspace, action: Mapping[str, Any], answer: _Answer) -> 
             exploring.annotate(workspace, run, document, bookmarked=value)
         case {"kind": "note", "run": run, "document": document, "value": str(note)}:
             exploring.annotate(workspace, run, document, note=note)
+        case {"kind": "study"}:
+            chosen = exploring.selected_documents(workspace, view.run, view.selection())
+            start_study_from(view.run, chosen)
         case {"kind": "download", "run": run, "document": document, "value": str(file_format)}:
             found = exploring.inspect(workspace, run, document)
             content = program_file(run_info(workspace, run), found, file_format)

@@ -44,7 +44,8 @@ class Fields:
         defaults = {name: one.default for name, one in fields.items() if not one.is_required()}
         given = start.values
         if (given.get("kind", kind), given.get("preset", preset)) != (kind, preset):
-            given = {name: given[name] for name in ("name", "documents") if name in given}
+            kept = ("name", "run", "runs", "documents")
+            given = {name: given[name] for name in kept if name in given}
         self.initial = defaults | PRESETS.get(preset, {}) | given
         self.prefix = f"{start.number}:{kind}:{preset}"
         self.values: Values = {"kind": kind} | ({"preset": preset} if preset else {})

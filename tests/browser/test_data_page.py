@@ -1,0 +1,90 @@
+import csv
+import io
+import re
+
+from playwright.sync_api import expect
+
+from study import export_corpus
+from study.workspace.browsing import list_corpora, list_runs
+from tests.helpers import ARTICLE, AWKWARD
+
+BY_SYSTEM = "Engineers found cracks in the iron supports. Repairs will take six months, allegedly."
+
+
+def upload(page, name, content):
+    file = {"name": name, "mimeType": "text/csv", "buffer": content}
+    page.locator("input[type=file]").set_input_files(file)
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
+
+
+def as_excel_saves_it(rows):
+    csv.writer(text := io.StringIO(), delimiter=";").writerows(rows)
+    return text.getvalue().encode("utf-8-sig")
+
+
+def test_uploaded_summaries_are_explained_and_a_word_is_followed_from_a_url(page, server):
+    header = ["ID", "Article", "Highlights", "gpt"]
+    bridge = ["007", "\n".join(ARTICLE.sentences), " ".join(ARTICLE.reference), BY_SYSTEM]
+    page.goto(f"{server.url}/data")
+    upload(page, "news.csv", as_excel_saves_it([header, ["1", AWKWARD, "", AWKWARD], bridge]))
+    expect(page.get_by_text("The first document, 1, has 1 sentence and no ref")).to_be_visible()
+    choose(page, "Systems' summaries", "gpt")
+    page.keyboard.press("Escape")
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text("Imported 2 summaries into the run news-gpt.")).to_be_visible()
+    page.get_by_role("button", name="Start").click()
+    expect(page.get_by_role("button", name="Cancel")).to_be_visible()
+
+    tab = page.context.new_page()
+    page.close()
+    tab.goto(f"{server.url}/data")
+    expect(tab.get_by_text("2 of 2 documents · finished")).to_be_visible(timeout=240_000)
+    tab.get_by_role("link", name="news-gpt-explained").first.click()
+    expect(tab.locator(".reconstruction")).to_contain_text("not that system's own reasoning")
+    expect(tab.locator(".target .text")).to_contain_text(AWKWARD)
+    tab.get_by_role("option", name="007").click()
+    expect(tab.locator(".target mark", has_text="allegedly")).to_be_visible()
+    tab.locator(".target .word", has_text="cracks").click()
+    tab.get_by_role("tab", name="Document").click()
+    expect(tab).to_have_url(re.compile(r"document=007.*tab=document.*word="))
+
+    reopened = page.context.new_page()
+    reopened.goto(tab.url)
+    expect(reopened.locator(".trail")).to_contain_text("“cracks” comes from D2")
+    source = reopened.locator("[data-pane=document] .sentence:has(.lit)")
+    expect(source.locator(".text")).to_have_text(ARTICLE.sentences[1])
+    expect(source.locator(".lit")).to_have_text(["cracks"])
+
+
+def test_a_refused_upload_is_mended_on_the_page_then_renamed_and_deleted(page, news, server):
+    page.goto(f"{server.url}/data")
+    upload(page, "old.csv", "title,body\nMatch,Müller won.".encode("cp1252"))
+    expect(page.get_by_text("old.csv is not UTF-8 text")).to_contain_text("choose its Encoding")
+    choose(page, "Encoding", "Windows, Western")
+    expect(page.get_by_role("button", name="Import")).to_be_disabled()
+    choose(page, "Document", "body")
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text("Imported 1 document into the corpus old.")).to_be_visible()
+    assert [one["sentences"] for one in export_corpus(news, "old")] == [["Müller won."]]
+
+    upload(page, "bart.txt", b"He won.\n")
+    page.get_by_text("A system's summaries").click()
+    page.get_by_text("Match in order").click()
+    expect(page.get_by_role("combobox", name="Id")).to_have_count(0)
+    page.get_by_role("button", name="Import").click()
+    expect(page.get_by_text("Imported 1 summary into the run bart.")).to_be_visible()
+
+    page.get_by_role("button", name="Manage").first.click()
+    page.get_by_role("dialog").get_by_label("Name").fill("*new*")
+    page.get_by_role("button", name="Rename").click()
+    expect(page.locator(".entry.corpus b")).to_have_text(["*new*", "news"])
+    assert [(run.name, run.corpus) for run in list_runs(news)] == [("bart", "*new*")]
+    page.get_by_role("button", name="Manage").first.click()
+    page.get_by_text("I am sure").click()
+    page.get_by_role("button", name="Delete").click()
+    expect(page.locator(".entry.corpus b")).to_have_text(["news"])
+    assert (list_corpora(news), list_runs(news)) == ({"news": 3}, [])
