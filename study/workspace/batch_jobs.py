@@ -15,10 +15,12 @@ from db.tables.runs import RunRow
 from engine.errors import SumprogError
 from engine.modules.module_set import ModuleSet, load_module_set
 from engine.search.settings import PRESET_MODULES, SearchSettings, search_settings
+from engine.summarizers.catalog import summarizer_settings
 from engine.wording import counted
 from study.workspace.factuality import score_factuality
 from study.workspace.model_jobs import Payload
 from study.workspace.searching import search_corpus, search_run
+from study.workspace.summarizing import check_run, summarize_corpus
 from study.workspace.workspace import Workspace
 
 SEARCH, SUMMARIZE, FACTUALITY = "search-corpus", "summarize", "factuality"
@@ -74,6 +76,14 @@ def start_search(
     with workspace.database.write() as session:
         search_run(session, corpus, run, settings, modules, target)
         _start(session, SEARCH, payload)
+
+
+def start_summarizer(
+    workspace: Workspace, corpus: str, run: str, system: str, *, limit: int | None = None
+) -> None:
+    with workspace.database.write() as session:
+        check_run(session, corpus, run, summarizer_settings(system))
+        _start(session, SUMMARIZE, {"corpus": corpus, "run": run, "limit": limit, "system": system})
 
 
 def start_factuality(
@@ -167,6 +177,13 @@ def _search(workspace: Workspace, payload: Payload, on_progress: OnProgress) -> 
     return _failures(result.failures)
 
 
+def _summarize(workspace: Workspace, payload: Payload, on_progress: OnProgress) -> str | None:
+    corpus, run, limit = payload["corpus"], payload["run"], payload["limit"]
+    settings = summarizer_settings(payload["system"])
+    done = summarize_corpus(workspace, corpus, run, settings, limit=limit, on_progress=on_progress)
+    return _failures(done.failures)
+
+
 def _factuality(workspace: Workspace, payload: Payload, on_progress: OnProgress) -> None:
     run, kinds, limit = payload["run"], payload["kinds"], payload["limit"]
     score_factuality(workspace, run, kinds, limit=limit, on_progress=on_progress)
@@ -181,5 +198,6 @@ def _failures(errors: Mapping[str, str]) -> str | None:
 # Each returns what went wrong with single documents, if anything did.
 RUNNERS: dict[str, Callable[[Workspace, Payload, OnProgress], str | None]] = {
     SEARCH: _search,
+    SUMMARIZE: _summarize,
     FACTUALITY: _factuality,
 }

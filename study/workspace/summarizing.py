@@ -60,11 +60,7 @@ def summarize_corpus(
     on_progress: Callable[[SummaryProgress], object] = lambda _: None,
 ) -> SummaryProgress:
     """Summarize each document. Called again, it does only what is missing or failed."""
-    if not SYSTEMS[settings.system].runs_modules:
-        if modules:
-            raise SumprogError(f"The system '{settings.system}' runs no modules.")
-    elif modules is None:
-        modules = load_module_set(PRESET_MODULES[DEFAULT_PRESET])
+    modules = _modules_for(settings, modules)
     hardware = (hardware or Hardware()).resolved()
     with workspace.database.read() as session:
         wanted = _wanted_run(session, corpus, run, settings, modules)
@@ -103,6 +99,20 @@ def summarize_corpus(
             progress.notes.update(outcome.summary.notes)
         on_progress(progress)
     return progress
+
+
+def check_run(session: Session, corpus: str, run: str, settings: SummarizerSettings) -> None:
+    """Refuse now a name that `summarize_corpus` would refuse later."""
+    names.check(RunRow, run)
+    _earlier_run(session, _wanted_run(session, corpus, run, settings, _modules_for(settings)))
+
+
+def _modules_for(settings: SummarizerSettings, given: ModuleSet | None = None) -> ModuleSet | None:
+    if SYSTEMS[settings.system].runs_modules:
+        return given or load_module_set(PRESET_MODULES[DEFAULT_PRESET])
+    if given:
+        raise SumprogError(f"The system '{settings.system}' runs no modules.")
+    return None
 
 
 def _wanted_run(

@@ -4,7 +4,12 @@ from playwright.sync_api import expect
 
 from benchmarks.rig.server import Server
 
-__all__ = ["Server", "click_through", "saved", "steps_drawn"]
+__all__ = ["Server", "choose", "click_through", "saved", "steps_drawn"]
+
+
+def choose(page, label, option):
+    page.get_by_role("combobox", name=label).click()
+    page.get_by_role("option", name=option, exact=True).click()
 
 
 def saved(page):

@@ -6,6 +6,7 @@ from playwright.sync_api import expect
 
 from study import export_corpus
 from study.workspace.browsing import list_corpora, list_runs
+from tests.browser.driving import choose
 from tests.helpers import ARTICLE, AWKWARD
 
 BY_SYSTEM = "Engineers found cracks in the iron supports. Repairs will take six months, allegedly."
@@ -14,11 +15,6 @@ BY_SYSTEM = "Engineers found cracks in the iron supports. Repairs will take six 
 def upload(page, name, content):
     file = {"name": name, "mimeType": "text/csv", "buffer": content}
     page.locator("input[type=file]").set_input_files(file)
-
-
-def choose(page, label, option):
-    page.get_by_role("combobox", name=label).click()
-    page.get_by_role("option", name=option, exact=True).click()
 
 
 def as_excel_saves_it(rows):

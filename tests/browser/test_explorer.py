@@ -4,8 +4,9 @@ import pytest
 from playwright.sync_api import expect
 
 from engine import Document, Leaf, Program, Step
+from study.conduct.lifecycle import list_studies
 from study.workspace.exploring import inspect
-from tests.browser.driving import Server
+from tests.browser.driving import Server, choose, click_through, steps_drawn
 from tests.helpers import AWKWARD, wait_until
 from tests.study.workspace.runs import add_run
 
@@ -112,3 +113,26 @@ def test_a_run_is_filtered_sorted_and_paged_and_the_url_keeps_the_view(page, bro
     page.goto(f"{browsing.url}/?run=search&document=missing&page=99")
     expect(page.get_by_role("alert")).to_contain_text("no summary of 'missing'")
     expect(heading).to_have_text(ROCKET.id)
+
+
+def test_a_copy_is_executed_in_the_builder_and_a_selection_becomes_a_study(
+    page, browsing, workspace
+):
+    page.get_by_role("button", name="Edit a copy").click()
+    expect(steps_drawn(page)).to_have_count(2)
+    expect(page.locator(".builder .drawing")).not_to_contain_text("Writing…", timeout=180_000)
+    click_through(page, ["toggle I2", "remove"])
+    expect(steps_drawn(page)).to_have_count(1)
+    assert inspect(workspace, "search", ROCKET.id).output.program == PROGRAM
+
+    page.go_back()
+    page.get_by_label("Module").select_option("fusion")
+    page.get_by_role("button", name="Send to a study").click()
+    expect(page.get_by_text("Limited to the 1 id")).to_be_visible()
+    choose(page, "Kind", "Module faithfulness")
+    page.get_by_label("Programs a run").fill("1")
+    page.get_by_label("Name", exact=True).fill("chosen")
+    page.keyboard.press("Enter")
+    page.get_by_role("button", name="Create the study").click()
+    [study] = wait_until(lambda: list_studies(workspace), 60)
+    assert (study.protocol.runs, study.protocol.documents) == (("search",), (ROCKET.id,))

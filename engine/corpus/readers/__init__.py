@@ -6,7 +6,7 @@ from pathlib import Path
 
 from engine.corpus.document import Document
 from engine.corpus.readers import plain_text
-from engine.corpus.readers.authors import is_authors_file, read_authors_file
+from engine.corpus.readers.authors import authors_separator, read_authors_file
 from engine.corpus.readers.delimited import find_separator, read_delimited
 from engine.corpus.readers.json_records import read_json
 from engine.corpus.readers.parquet import read_parquet
@@ -18,16 +18,19 @@ from engine.errors import SumprogError
 Reader = Callable[[Source], Iterator[Row]]
 
 
-def _read_tsv(source: Source) -> Iterator[Row]:
-    return read_authors_file(source) if is_authors_file(source) else read_delimited(source)
+def _read_table(source: Source) -> Iterator[Row]:
+    separator, known_columns = find_separator(source)
+    if known_columns < 2 and (theirs := authors_separator(source)):
+        return read_authors_file(source, theirs)
+    return read_delimited(source, separator)
 
 
 def _read_txt(source: Source) -> Iterator[Row]:
     """Excel gives this ending to the tab-separated files that it saves."""
     if "\t" in next(source.chunks(), ""):
         separator, known_columns = find_separator(source)
-        if (separator == "\t" and known_columns > 1) or is_authors_file(source):
-            return _read_tsv(source)
+        if (separator == "\t" and known_columns > 1) or authors_separator(source):
+            return _read_table(source)
     return plain_text.read_text(source)
 
 
@@ -35,8 +38,8 @@ READERS: dict[str, Reader] = {
     ".jsonl": read_json,
     ".ndjson": read_json,
     ".json": read_json,
-    ".csv": read_delimited,
-    ".tsv": _read_tsv,
+    ".csv": _read_table,
+    ".tsv": _read_table,
     ".xlsx": read_workbook,
     ".parquet": read_parquet,
     ".txt": _read_txt,

@@ -2,24 +2,33 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
+from engine.corpus.readers.delimited import parsed_lines
 from engine.corpus.readers.rows import Row
 from engine.corpus.readers.source import Source
+from engine.corpus.readers.tables import filled
 from engine.errors import SumprogError
 
 OPENING_LINES = 10
 _OVERLAPS = re.compile(r'"?[\d.,e\- ]+"?')
 
 
-def is_authors_file(source: Source) -> bool:
-    opening = zip(range(OPENING_LINES), _cells(source), strict=False)
-    return any(_is_document(cells) or _is_program(cells) for _, (_, cells) in opening)
+def authors_separator(source: Source) -> str | None:
+    """Return the separator if this is one of their files, which a spreadsheet may save as CSV."""
+    for separator in "\t,;":
+        with suppress(SumprogError):  # Quotes look broken under the wrong separator.
+            opening = islice(_cells(source, separator), OPENING_LINES)
+            if any(_is_document(cells) or _is_program(cells) for _, cells in opening):
+                return separator
+    return None
 
 
-def read_authors_file(source: Source) -> Iterator[Row]:
+def read_authors_file(source: Source, separator: str) -> Iterator[Row]:
     """Yield rows of either file. A document's id is its position, which is how programs name it."""
     position = 0
-    for place, cells in _cells(source):
+    for place, cells in _cells(source, separator):
         match cells:
             case [sentences, summary, overlaps, *_] if _OVERLAPS.fullmatch(overlaps):
                 fields = {"sentences": sentences.split("|||"), "reference": summary}
@@ -37,7 +46,11 @@ def read_authors_file(source: Source) -> Iterator[Row]:
         position += 1
 
 
-def _cells(source: Source) -> Iterator[tuple[str, list[str]]]:
+def _cells(source: Source, separator: str) -> Iterator[tuple[str, list[str]]]:
+    if separator != "\t":
+        for place, row in filled(parsed_lines(source, separator, quoted=True)):
+            yield place, [cell.strip() for cell in row]
+        return
     for number, line in enumerate(source.lines(), start=1):
         if line.strip() and not line.startswith("```"):
             cells = [_unquoted(cell.strip()) for cell in line.rstrip().split("\t")]

@@ -15,10 +15,9 @@ SEPARATORS = ",;\t|"
 SAMPLE_CHARACTERS = 200_000
 
 
-def read_delimited(source: Source) -> Iterator[Row]:
-    separator, _ = find_separator(source)
+def read_delimited(source: Source, separator: str) -> Iterator[Row]:
     quoted = separator != "\t" or not _has_bare_quotes(source)
-    header, lines = tables.split_header(_parsed(source, separator, quoted), source)
+    header, lines = tables.split_header(parsed_lines(source, separator, quoted), source)
     return tables.rows_under(header, _matching(header, lines, separator, source), source)
 
 
@@ -55,7 +54,7 @@ def _has_bare_quotes(source: Source) -> bool:
     return False
 
 
-def _parsed(source: Source, separator: str, quoted: bool) -> Iterator[tables.Line]:
+def parsed_lines(source: Source, separator: str, quoted: bool) -> Iterator[tables.Line]:
     start, size = 1, 0
 
     def measured() -> Iterator[str]:

@@ -100,6 +100,13 @@ def test_a_missing_value_is_no_reference(tmp_path, missing):
     assert read(tmp_path, "a.csv", f"id,text,summary\n1,Hi.,{missing}") == [Document("1", ("Hi.",))]
 
 
+@pytest.mark.parametrize(("name", "separator"), [("a.tsv", "\t"), ("a.csv", ","), ("a.csv", ";")])
+def test_the_authors_layout_is_read_as_a_spreadsheet_saves_it_again(tmp_path, name, separator):
+    row = separator.join(['"He said ""no; never"", twice.|||He left."', SUMMARY, '"0.2,0.0"'])
+    expected = Document("0", ('He said "no; never", twice.', "He left."), (SUMMARY,))
+    assert read(tmp_path, name, f"{row}\r\n{separator * 2}\r\n") == [expected]
+
+
 def test_a_script_s_tsv_keeps_its_quotation_marks(tmp_path):
     content = 'id\ttext\n1\t"No," he said.\n2\t"Yes."\n'
     sentences = [one.sentences for one in read(tmp_path, "a.tsv", content)]

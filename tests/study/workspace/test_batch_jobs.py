@@ -11,7 +11,7 @@ from study.workspace.batch_process import BatchProcess, do_batch_job
 from study.workspace.browsing import read_run, run_info
 from study.workspace.model_jobs import ask_now, find_job, latest_failure, retry_failed
 from study.workspace.worker import Worker
-from tests.helpers import wait_until
+from tests.helpers import ARTICLE, wait_until
 from tests.study.workspace.test_worker import work
 
 
@@ -78,6 +78,15 @@ def test_batch_work_stands_still_until_a_waiting_person_is_served(news):
     assert (find_job(news, urgent).state, only_job(news).done) == (jobs.DONE, 3)
 
 
+def test_a_summarizer_job_makes_a_run_whose_name_no_other_system_can_take(news):
+    batch_jobs.start_summarizer(news, "news", "r", "lead", limit=2)
+    do_batch_job(news, claim(news))
+    assert (only_job(news).state, only_job(news).done) == (jobs.DONE, 2)
+    assert [one.summary for one in read_run(news, "r")] == [ARTICLE.sentences[:3]] * 2
+    with pytest.raises(SumprogError, match="differs in: system"):
+        batch_jobs.start_summarizer(news, "news", "r", "oracle-extractive")
+
+
 def test_a_second_click_queues_nothing_and_a_rival_job_is_refused(news):
     for _ in range(2):
         batch_jobs.start_search(news, "news", "r", "fast")
@@ -91,4 +100,6 @@ def test_a_second_click_queues_nothing_and_a_rival_job_is_refused(news):
 def test_a_job_cannot_name_a_model_or_a_path(news, name):
     with pytest.raises(SumprogError, match="no preset"):
         batch_jobs.start_search(news, "news", "r", name)
+    with pytest.raises(SumprogError, match="no system"):
+        batch_jobs.start_summarizer(news, "news", "r", name)
     assert batch_jobs.list_jobs(news) == []

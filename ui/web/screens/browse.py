@@ -9,14 +9,16 @@ from typing import Any
 import streamlit as st
 
 from engine.errors import SumprogError
+from study.playground import open_copy
 from study.workspace import exploring
-from study.workspace.browsing import RunInfo, list_runs, run_info
+from study.workspace.browsing import RunInfo, list_runs, read_output, run_info
 from study.workspace.workspace import Workspace
 from ui.web.components.assets import asset
 from ui.web.explorer import regions
 from ui.web.explorer.markup import PROGRAM_SCRIPT, PROGRAM_STYLE, program_file
 from ui.web.explorer.view import FILTERS, View
 from ui.web.resources import current_workspace
+from ui.web.screens import playground
 from ui.web.screens.studies import start_study_from
 from ui.web.text import show_notice
 
@@ -89,6 +91,14 @@ def _apply(workspace: Workspace, action: Mapping[str, Any], answer: _Answer) -> 
             exploring.annotate(workspace, run, document, bookmarked=value)
         case {"kind": "note", "run": run, "document": document, "value": str(note)}:
             exploring.annotate(workspace, run, document, note=note)
+        case {"kind": "edit", "run": run, "document": document}:
+            output = read_output(workspace, run, document)
+            if output.program:
+                modules = run_info(workspace, run).fingerprint
+                query = open_copy(workspace, output.document, output.program, modules)
+                st.switch_page(
+                    st.Page(playground.render, url_path="playground"), query_params=query
+                )
         case {"kind": "study"}:
             chosen = exploring.selected_documents(workspace, view.run, view.selection())
             start_study_from(view.run, chosen)

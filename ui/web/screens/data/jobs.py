@@ -9,6 +9,7 @@ import streamlit as st
 
 from db.repositories import jobs
 from engine.search.settings import DEFAULT_PRESET, PRESET_MODULES
+from engine.summarizers.catalog import SYSTEMS
 from engine.wording import counted
 from study.workspace import batch_jobs
 from study.workspace.batch_jobs import BatchJob
@@ -40,7 +41,7 @@ def show_job_form(workspace: Workspace, corpora: Sequence[str], runs: Sequence[R
         return
     st.session_state.setdefault("job-kind", EXPLAIN)
     st.session_state.update(st.session_state.pop("proposal", {}))
-    forms = {EXPLAIN: _search_form, FACTUALITY: _factuality_form}
+    forms = {EXPLAIN: _search_form, SUMMARIZE: _summarizer_form, FACTUALITY: _factuality_form}
     kind = st.segmented_control(
         "Job",
         list(forms),
@@ -86,6 +87,14 @@ def _search_form(corpus: str, runs: Sequence[str]) -> Start:
         run = named.text_input("Name of the new run", name).strip()
     chosen = {"corpus": corpus, "run": run, "preset": preset, "top_1": top_1}
     return partial(batch_jobs.start_search, target=target or None, **chosen)
+
+
+def _summarizer_form(corpus: str, _: Sequence[str]) -> Start:
+    with st.container(horizontal=True):
+        system = st.selectbox("System", list(SYSTEMS), format_func=lambda one: SYSTEMS[one].label)
+        run = st.text_input("Name of the new run", f"{corpus}-{system}").strip()
+    show_text(SYSTEMS[system].description, "caption")
+    return partial(batch_jobs.start_summarizer, corpus=corpus, run=run, system=system)
 
 
 def _factuality_form(_: str, runs: Sequence[str]) -> Start | None:
