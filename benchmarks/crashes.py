@@ -1,0 +1,155 @@
+"""Kills the server, the worker and an import in turn, at seeded moments, while people annotate.
+
+python -m benchmarks.crashes [--rounds 100] [--seed 0]
+"""
+
+import argparse
+import json
+import random
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import psutil
+from sqlalchemy import func, select
+from websockets.exceptions import ConnectionClosed
+
+from benchmarks.rig.annotator import STUDY, Annotator, lost_and_doubled, seat_annotators
+from benchmarks.rig.server import ROOT, SUMPROG, Server
+from db.copying import damage_in
+from db.tables.runs import CorpusRow, DocumentRow
+from study import Workspace, study_report
+from study.demo.content import demo_articles
+
+IMPORTED_DOCUMENTS = 2000
+PAUSE_SECONDS = 0.1
+ROUNDS_A_PERSON = 10  # Then they would be near the end of their test documents.
+PEOPLE_AT_ONCE = 3
+PATIENCE_SECONDS = 900
+FAULTS = ("lost", "doubled", "damaged", "partial imports", "left pending")
+
+
+class Trial:
+    def __init__(self, folder: Path, rounds: int, seed: int) -> None:
+        self.folder, self.rounds, self.random = folder, rounds, random.Random(seed)
+        self.workspace = Workspace(folder / "crashes.db")
+        self.server = Server(env={"SUMPROG_DB": self.workspace.location})
+        self.everyone: list[Annotator] = []
+        self.counts: Counter[str] = Counter(dict.fromkeys(FAULTS, 0))
+
+    def run(self) -> Counter[str]:
+        people = PEOPLE_AT_ONCE * (self.rounds // ROUNDS_A_PERSON + 1)
+        queries = enumerate(seat_annotators(self.workspace, people))
+        with self.server:
+            self._time_a_whole_import()
+            for number in range(self.rounds):
+                if number % ROUNDS_A_PERSON == 0:
+                    for seed, query in (next(queries) for _ in range(PEOPLE_AT_ONCE)):
+                        self.everyone.append(Annotator(self.server.port, query, seed))
+                    while not any(one["kind"] == "submit" for one in self.everyone[-1].saved):
+                        self.everyone[-1].act()  # So that the worker has something to lose.
+                [self._kill_server, self._kill_worker, self._kill_import][number % 3]()
+                self._check()
+            self._await_worker()
+        self.counts["actions saved"] = sum(len(one.saved) for one in self.everyone)
+        return self.counts
+
+    def _kill_server(self) -> None:
+        with self._annotating(PAUSE_SECONDS / 20):
+            time.sleep(self.random.uniform(0.05, 0.5))
+            self.server.kill()
+        self.counts["servers killed"] += 1
+        self._check()  # Before anything is sent again.
+        self.server.start()
+        for annotator in self.everyone[-PEOPLE_AT_ONCE:]:
+            annotator.connect()
+            self.counts["actions sent again"] += annotator.unsaved is not None
+            annotator.act()
+
+    def _kill_worker(self) -> None:
+        with self._annotating(PAUSE_SECONDS):
+            time.sleep(self.random.uniform(0, 3))
+            for worker in psutil.Process(self.server.process.pid).children():
+                worker.kill()
+                self.counts["workers killed"] += 1
+
+    def _kill_import(self) -> None:
+        corpus = f"import-{self.counts['imports killed'] + self.counts['imports that finished']}"
+        with self._annotating(PAUSE_SECONDS), self._start_import(corpus) as process:
+            # The first third is Python starting, where there is nothing to break.
+            time.sleep(self.random.uniform(0.35, 1) * self.import_seconds)
+            process.kill()
+        self.counts["imports killed" if process.returncode else "imports that finished"] += 1
+        with self.workspace.database.read() as session:
+            found = session.scalar(select(CorpusRow.id).filter_by(name=corpus))
+            size = session.scalar(select(func.count(DocumentRow.id)).filter_by(corpus_id=found))
+        self.counts["partial imports"] += found is not None and size != IMPORTED_DOCUMENTS
+
+    def _time_a_whole_import(self) -> None:
+        article = demo_articles()[0]
+        line = json.dumps({"sentences": article.sentences, "reference": article.reference})
+        (self.folder / "articles.jsonl").write_text(f"{line}\n" * IMPORTED_DOCUMENTS)
+        start = time.perf_counter()
+        if self._start_import("whole").wait():
+            raise RuntimeError("An import failed with nothing to disturb it.")
+        self.import_seconds = time.perf_counter() - start
+
+    def _start_import(self, corpus: str) -> subprocess.Popen[bytes]:
+        command = [*SUMPROG, "import", str(self.folder / "articles.jsonl"), "--corpus", corpus]
+        return subprocess.Popen(command, cwd=ROOT, env=self.server.env, stderr=subprocess.DEVNULL)
+
+    @contextmanager
+    def _annotating(self, pause: float) -> Iterator[None]:
+        stop = threading.Event()
+
+        def annotate(annotator: Annotator) -> None:
+            with suppress(ConnectionClosed):
+                while not stop.wait(pause) or annotator.unsaved:
+                    annotator.act()
+
+        with ThreadPoolExecutor() as pool:
+            people = [pool.submit(annotate, one) for one in self.everyone[-PEOPLE_AT_ONCE:]]
+            try:
+                yield
+            finally:
+                stop.set()
+        for person in people:
+            person.result()
+
+    def _check(self) -> None:
+        lost, doubled = lost_and_doubled(self.workspace, self.everyone)
+        self.counts["lost"] = max(lost, self.counts["lost"])
+        self.counts["doubled"] = max(doubled, self.counts["doubled"])
+        self.counts["damaged"] += damage_in(Path(self.workspace.location)) is not None
+
+    def _await_worker(self) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while pending := study_report(self.workspace, STUDY)["pending"]:
+            if time.monotonic() > deadline:
+                break
+            self.everyone[-1].tab.run()  # Any page starts the worker again.
+            time.sleep(1)
+        self.counts["left pending"] = pending
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--rounds", type=int, default=100)
+    parser.add_argument("--seed", type=int, default=0)
+    options = parser.parse_args()
+    with TemporaryDirectory() as folder:
+        counts = Trial(Path(folder), options.rounds, options.seed).run()
+    for name, count in counts.items():
+        print(f"{count:>7,} {name}")
+    sys.exit(any(counts[fault] for fault in FAULTS))
+
+
+if __name__ == "__main__":
+    main()
