@@ -94,7 +94,7 @@ def participant_with(workspace: Workspace, token: str, worker_id: str = "") -> P
     """Return who has come by a link. The open link adds a worker id that it has not seen."""
     nonce, worker_id = _nonce_in(workspace, token), worker_id.strip()
     with workspace.database.read() as session:
-        if person := studies.find_participant(session, nonce=nonce):
+        if person := studies.participant_by_nonce(session, nonce):
             return person
         if (study := studies.study_by_nonce(session, nonce)) is None:
             raise SumprogError(_NOT_VALID)

@@ -1,9 +1,17 @@
 import secrets
 
-from sqlalchemy import select
+from sqlalchemy import Row, bindparam, insert, select
 from sqlalchemy.orm import Session
 
 from db.tables.drafts import ActionRow, DraftRow, SketchRow
+
+# Built once, because every click runs them and building one costs more than running it.
+_ACTIONS = (
+    select(ActionRow.key, ActionRow.kind, ActionRow.target)
+    .filter_by(draft_id=bindparam("draft_id"))
+    .order_by(ActionRow.revision)
+)
+_NEW_ACTION = insert(ActionRow)
 
 
 def add_draft(session: Session) -> DraftRow:
@@ -13,9 +21,13 @@ def add_draft(session: Session) -> DraftRow:
     return draft
 
 
-def actions_of(session: Session, draft_id: int) -> list[ActionRow]:
-    query = select(ActionRow).filter_by(draft_id=draft_id).order_by(ActionRow.revision)
-    return list(session.scalars(query))
+def actions_of(session: Session, draft_id: int) -> list[Row[str, str, str]]:
+    """Return each action's key, kind and target, oldest first."""
+    return list(session.connection().execute(_ACTIONS, {"draft_id": draft_id}))
+
+
+def add_action(session: Session, **columns: str | int) -> None:
+    session.connection().execute(_NEW_ACTION, columns)
 
 
 def sketch_by_key(session: Session, key: str) -> SketchRow | None:

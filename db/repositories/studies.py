@@ -1,7 +1,7 @@
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import Row, and_, delete, func, or_, select
+from sqlalchemy import Row, and_, bindparam, delete, func, or_, select
 from sqlalchemy.orm import Session, joinedload
 
 from db.tables.drafts import ActionRow, DraftRow
@@ -14,6 +14,17 @@ from db.tables.studies import (
     StudyItemRow,
     StudyRow,
     TaskRow,
+)
+
+# Built once, because every click runs them and building one costs more than running it.
+_BY_NONCE = select(ParticipantRow).filter_by(nonce=bindparam("nonce"))
+_BY_ID = select(ParticipantRow).filter_by(id=bindparam("id"))
+_LAST_TASK = (
+    select(TaskRow)
+    .filter_by(participant_id=bindparam("participant_id"))
+    .options(joinedload(TaskRow.item), joinedload(TaskRow.draft))
+    .order_by(TaskRow.position.desc())
+    .limit(1)
 )
 
 
@@ -55,6 +66,14 @@ def participants_of(session: Session, study_id: int) -> list[ParticipantRow]:
     return list(session.scalars(query))
 
 
+def participant_by_id(session: Session, participant_id: int) -> ParticipantRow:
+    return session.scalars(_BY_ID, {"id": participant_id}).one()
+
+
+def participant_by_nonce(session: Session, nonce: str) -> ParticipantRow | None:
+    return session.scalar(_BY_NONCE, {"nonce": nonce})
+
+
 def find_participant(session: Session, **columns: Any) -> ParticipantRow | None:
     return session.scalar(select(ParticipantRow).filter_by(**columns))
 
@@ -81,9 +100,7 @@ def tasks_of(session: Session, participant_id: int) -> list[TaskRow]:
 
 
 def last_task(session: Session, participant_id: int) -> TaskRow | None:
-    query = select(TaskRow).filter_by(participant_id=participant_id)
-    whole = query.options(joinedload(TaskRow.item), joinedload(TaskRow.draft))
-    return session.scalar(whole.order_by(TaskRow.position.desc()).limit(1))
+    return session.scalar(_LAST_TASK, {"participant_id": participant_id})
 
 
 def tasks_in(session: Session, study_id: int) -> list[TaskRow]:

@@ -8,7 +8,7 @@ from pydantic import Field
 from sqlalchemy.orm import Session
 
 from db.repositories import drafts
-from db.tables.drafts import ActionRow, DraftRow
+from db.tables.drafts import DraftRow
 from engine.program.execution import execute_stored
 from engine.program.tree import Program, Step
 from engine.validation import Settings
@@ -104,7 +104,7 @@ class Bench:
 
     def _add(self, session: Session, action: Action, saved: Saved) -> None:
         fields = action.model_dump(exclude={"id"})
-        session.add(ActionRow(draft_id=self.row.id, key=action.id, **fields))
+        drafts.add_action(session, draft_id=self.row.id, key=action.id, **fields)
         saved.action_ids.append(action.id)
         saved.draft.apply(action.kind, action.target)
         if saved.draft.submitted and self.on_submit:
@@ -113,6 +113,6 @@ class Bench:
     def _replay(self, session: Session) -> Saved:
         draft = Draft(len(self.sentences), len(self.targets), self.arities)
         rows = drafts.actions_of(session, self.row.id)
-        for row in rows:
-            draft.apply(row.kind, row.target)
-        return Saved(draft, [row.key for row in rows], [])
+        for _, kind, target in rows:
+            draft.apply(kind, target)
+        return Saved(draft, [key for key, _, _ in rows], [])

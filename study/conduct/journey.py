@@ -37,7 +37,7 @@ from study.workspace.workspace import Workspace
 def current_screen(workspace: Workspace, participant: ParticipantRow) -> Screen:
     """Return what the person should see, moving them on if they have finished their last task."""
     with workspace.database.read() as session:
-        person = session.get_one(ParticipantRow, participant.id)
+        person = studies.participant_by_id(session, participant.id)
         protocol = protocol_of(person.study)
         if ending := forms.ending_for(protocol, person):
             return ending
