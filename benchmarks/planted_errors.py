@@ -2,6 +2,8 @@
 
 Each step is judged as it is, and again with a name, a number or a negation swapped in its output.
 A flag on an untouched step counts as a false alarm, although some of those steps are truly wrong.
+`--tune` tries other thresholds: take the one furthest from both 85% found and 10% false alarms,
+then report on a run of other documents.
 
 Run: python -m benchmarks.planted_errors RUN [--tune]
 """
@@ -20,7 +22,7 @@ from study.workspace.browsing import read_run
 from study.workspace.factuality import load_judge
 from study.workspace.workspace import Workspace
 
-THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9)
+THRESHOLDS = (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8, 0.9, 0.95)
 # After a lower-case word, so that a capital which only opens a sentence is not taken for a name.
 _NAME = re.compile(r"(?<=[a-z,] )[A-Z][a-z]{2,}(?: [A-Z][a-z]{2,})*\b")
 _CAPITALISED = re.compile(r"\b[A-Z][a-z]{2,}(?: [A-Z][a-z]{2,})*\b")

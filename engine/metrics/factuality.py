@@ -7,8 +7,8 @@ from engine.program.graph import GraphNode
 from engine.words import content_stems
 
 DEFAULT_MODEL = "facebook/bart-large-mnli"
-# Chosen by `python -m benchmarks.planted_errors --tune`.
-THRESHOLD = 0.5
+# For steps. Chosen by `python -m benchmarks.planted_errors --tune`.
+THRESHOLD = 0.8
 EVIDENCE_SENTENCES = 4
 
 Entails = Callable[[Sequence[tuple[str, str]]], list[float]]

@@ -33,10 +33,12 @@ def draw(program: Program, sentences: Sequence[str], file_format: str = "svg") -
     return draw_nodes(program_graph(program, sentences), file_format)
 
 
-def draw_nodes(nodes: Sequence[GraphNode], file_format: str = "svg", columns: int = 38) -> bytes:
+def draw_nodes(
+    nodes: Sequence[GraphNode], file_format: str = "svg", columns: int = 38, caption: str = ""
+) -> bytes:
     if file_format not in FORMATS:
         raise SumprogError(f"Cannot draw as '{file_format}'. Use one of: {', '.join(FORMATS)}.")
-    source = _dot(nodes, columns)
+    source = _dot(nodes, columns, caption)
     if file_format == "dot":
         return source.encode()
     with _GRAPHVIZ:
@@ -50,7 +52,7 @@ def drawable(text: str) -> str:
     return _NOT_IN_XML.sub("\ufffd", text)
 
 
-def _dot(nodes: Sequence[GraphNode], columns: int) -> str:
+def _dot(nodes: Sequence[GraphNode], columns: int, caption: str) -> str:
     graph = graphviz.Digraph(
         "program",
         graph_attr={"rankdir": "LR", "nodesep": "0.16", "ranksep": "0.16", "pad": "0.08"},
@@ -75,6 +77,9 @@ def _dot(nodes: Sequence[GraphNode], columns: int) -> str:
                 # Edges that are not drawn keep the summary's sentences in reading order.
                 for upper, lower in pairwise(names):
                     column.edge(upper, lower, style="invis")
+    if caption:
+        lines = "<br/>".join(map(_escape, textwrap.wrap(caption, 2 * columns)))
+        graph.attr(label=f"<{lines}>", **_FONT)
     return str(graph.source)
 
 

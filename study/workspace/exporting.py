@@ -9,10 +9,12 @@ from db.repositories import corpora, names, runs
 from db.tables.runs import CorpusRow, RunRow
 from engine.errors import SumprogError
 from engine.metrics.rouge import METRICS
+from engine.program.differences import unexplained_share
 from engine.program.notation import format_program
 from engine.program.serial import steps_to_json
 from engine.program.tree import Program
 from engine.spreadsheets import write_csv
+from study.workspace.browsing import run_info
 from study.workspace.workspace import Workspace
 
 Record = dict[str, Any]
@@ -33,6 +35,7 @@ def export_corpus(workspace: Workspace, corpus: str) -> Iterator[Record]:
 
 def export_run(workspace: Workspace, run: str) -> Iterator[Record]:
     """Yield a record for each summary, in the order of import."""
+    explains = run_info(workspace, run).explains
     with workspace.database.read() as session:
         for output in runs.outputs(session, names.get(session, RunRow, run).id):
             sentences = output.document.sentences
@@ -42,7 +45,14 @@ def export_run(workspace: Workspace, run: str) -> Iterator[Record]:
                 **program_fields(output.program, sentences),
                 **{metric: output.scores.get(metric) for metric in METRICS},
                 "alternatives": [program_fields(one, sentences) for one in output.alternatives],
+                **(_reconstruction_fields(explains, output) if explains else {}),
             }
+
+
+def _reconstruction_fields(run: str, output: runs.Output) -> Record:
+    pairs = zip(output.target, output.summary, strict=True)
+    shares = [unexplained_share([target], [made]) for target, made in pairs]
+    return {"reconstruction_of": run, "target": list(output.target), "unexplained": shares}
 
 
 def program_fields(program: Program | None, sentences: tuple[str, ...]) -> Record:

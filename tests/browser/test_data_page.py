@@ -40,7 +40,7 @@ def test_uploaded_summaries_are_explained_and_a_word_is_followed_from_a_url(page
     tab.goto(f"{server.url}/data")
     expect(tab.get_by_text("2 of 2 documents · finished")).to_be_visible(timeout=240_000)
     tab.get_by_role("link", name="news-gpt-explained").first.click()
-    expect(tab.locator(".reconstruction")).to_contain_text("not that system's own reasoning")
+    expect(tab.locator(".caveat")).to_contain_text("not that system's own reasoning")
     expect(tab.locator(".target .text")).to_contain_text(AWKWARD)
     tab.get_by_role("option", name="007").click()
     expect(tab.locator(".target mark", has_text="allegedly")).to_be_visible()

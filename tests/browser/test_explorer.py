@@ -76,7 +76,7 @@ def test_a_word_is_followed_to_its_source_and_text_stays_text(page, browsing, wo
     page.locator(".program").nth(1).locator(".summaries .word", has_text="old").click()
     expect(trail.nth(1)).to_have_text("“old” is also in D1.")
     page.get_by_label("Run", exact=True).select_option("rebuilt")
-    expect(page.locator(".reconstruction")).to_contain_text("a summary by llm")
+    expect(page.locator(".caveat")).to_contain_text("a summary by llm")
     expect(page.locator(".target .badge")).to_have_text(["67% unexplained", "100% unexplained"])
 
     browsing.kill()
@@ -115,9 +115,7 @@ def test_a_run_is_filtered_sorted_and_paged_and_the_url_keeps_the_view(page, bro
     expect(heading).to_have_text(ROCKET.id)
 
 
-def test_a_copy_is_executed_in_the_builder_and_a_selection_becomes_a_study(
-    page, browsing, workspace
-):
+def test_browse_leads_on_to_the_builder_a_search_and_a_study(page, browsing, workspace):
     page.get_by_role("button", name="Edit a copy").click()
     expect(steps_drawn(page)).to_have_count(2)
     expect(page.locator(".builder .drawing")).not_to_contain_text("Writing…", timeout=180_000)
@@ -125,7 +123,10 @@ def test_a_copy_is_executed_in_the_builder_and_a_selection_becomes_a_study(
     expect(steps_drawn(page)).to_have_count(1)
     assert inspect(workspace, "search", ROCKET.id).output.program == PROGRAM
 
-    page.go_back()
+    page.goto(f"{browsing.url}/?run=llm")
+    page.get_by_role("button", name="Explain").click()
+    expect(page.get_by_label("Name of the new run")).to_have_value("llm-explained")
+    page.get_by_role("link", name="Browse").click()
     page.get_by_label("Module").select_option("fusion")
     page.get_by_role("button", name="Send to a study").click()
     expect(page.get_by_text("Limited to the 1 id")).to_be_visible()

@@ -117,7 +117,8 @@ def list_contents(db: Db = None) -> None:
     for name, count in list_corpora(workspace).items():
         print(f"corpus\t{name}\t{count} documents")
     for run in list_runs(workspace):
-        print(f"run\t{run.name}\t{run.summaries} summaries of {run.corpus} ({run.system})")
+        origin = f"reconstruction of {run.explains}" if run.explains else run.system
+        print(f"run\t{run.name}\t{run.summaries} summaries of {run.corpus} ({origin})")
 
 
 @app.command()

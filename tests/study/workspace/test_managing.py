@@ -6,7 +6,7 @@ from db.tables.base import Base
 from engine import SumprogError, load_module_set, search_settings
 from study.workspace import managing
 from study.workspace.browsing import list_corpora, list_runs, read_output
-from tests.helpers import ARTICLE
+from tests.helpers import ARTICLE, sumprog
 
 EXTRACTS = search_settings(max_height=0)
 
@@ -33,6 +33,13 @@ def test_a_search_explains_the_target_runs_summaries_and_records_the_target(expl
     assert output.document.reference == ARTICLE.reference
     with pytest.raises(SumprogError, match=r"differs in: target \(gpt\)"):
         explain(explained, "news", "why", None)
+
+
+def test_a_reconstruction_says_what_it_is_in_exports_and_drawings(explained, tmp_path):
+    [record] = study.export_run(explained, "why")
+    assert (record["reconstruction_of"], record["unexplained"]) == ("gpt", [40])
+    sumprog("draw", "why", "b", "-o", tmp_path / "b.svg")
+    assert "Reconstruction. A search found" in (tmp_path / "b.svg").read_text()
 
 
 def test_a_search_with_nothing_to_explain_is_refused_and_leaves_no_run(explained, tmp_path):

@@ -7,7 +7,7 @@ from typing import Any
 
 from markupsafe import Markup
 
-from engine.metrics.factuality import THRESHOLD, Verdict
+from engine.metrics.factuality import Verdict
 from engine.program.differences import only_deletes, origins, unexplained_share
 from engine.program.graph import GraphNode, tree_of
 from engine.program.provenance import node_id, trace, word_id
@@ -117,7 +117,7 @@ class Explanation:
         return unexplained_share([self.target[position]], [self.roots[position].text or ""])
 
     def lacks_support(self, position: int) -> bool:
-        return bool(self.support) and self.support[position] < THRESHOLD
+        return bool(self.support) and self.support[position] < 0.5  # More likely not than so.
 
     def errors_in(self, root: GraphNode) -> list[str]:
         """Return the unsupported steps whose errors reach this summary sentence."""

@@ -12,6 +12,7 @@ from engine.metrics.rouge import LABELS
 from engine.modules.guards import describe_flaw
 from engine.program.drawing import FORMATS, draw_nodes
 from engine.program.notation import format_program
+from engine.summarizers.catalog import NOTES
 from engine.wording import counted
 from study.workspace.browsing import RunInfo
 from study.workspace.exploring import MAX_NOTE_CHARACTERS, MEASURES, Inspection
@@ -27,6 +28,9 @@ FLAGS = {
     "bookmarked": "Bookmarked",
     "noted": "Has a note",
 }
+RECONSTRUCTION = (
+    "A search found this program for a summary by {}. It is not that system's own reasoning."
+)
 PROGRAM_STYLE = ("shared.css", "../explorer/program.css")
 PROGRAM_SCRIPT = ("../explorer/viewport.js", "../explorer/program.js")
 
@@ -49,7 +53,8 @@ def program_file(run: RunInfo, found: Inspection, file_format: str) -> bytes:
         raise SumprogError(
             f"The run '{run.name}' has only a summary of '{found.output.document.id}', no program."
         )
-    return draw_nodes(found.nodes(), file_format)
+    caption = f"Reconstruction. {RECONSTRUCTION.format(run.explains)}" if run.explains else ""
+    return draw_nodes(found.nodes(), file_format, caption=caption)
 
 
 @cache
@@ -64,5 +69,6 @@ def _templates() -> Environment:
     )
     templates.globals |= {"FLAGS": FLAGS, "MEASURES": MEASURES, "ROUGE": LABELS}
     templates.globals |= {"FILE_FORMATS": FILE_FORMATS, "MAX_NOTE": MAX_NOTE_CHARACTERS}
+    templates.globals |= {"RECONSTRUCTION": RECONSTRUCTION, "NOTES": NOTES}
     templates.filters |= {"counted": counted, "notation": format_program, "flaw": describe_flaw}
     return templates

@@ -18,7 +18,8 @@ from ui.web.explorer import regions
 from ui.web.explorer.markup import PROGRAM_SCRIPT, PROGRAM_STYLE, program_file
 from ui.web.explorer.view import FILTERS, View
 from ui.web.resources import current_workspace
-from ui.web.screens import playground
+from ui.web.screens import data, playground
+from ui.web.screens.data.jobs import EXPLAIN, FACTUALITY, propose_job
 from ui.web.screens.studies import start_study_from
 from ui.web.text import show_notice
 
@@ -49,9 +50,9 @@ def render() -> None:
         css=asset(*PROGRAM_STYLE, "../explorer/explorer.css"),
         js=asset(*PROGRAM_SCRIPT, "../explorer/explorer.js"),
     )
-    data = {"view": view.parameters(), "regions": html, "files": answer.files}
+    sent = {"view": view.parameters(), "regions": html, "files": answer.files}
     explorer(
-        data=data | {"acknowledged": answer.acknowledged}, key=KEY, on_request_change=lambda: None
+        data=sent | {"acknowledged": answer.acknowledged}, key=KEY, on_request_change=lambda: None
     )
 
 
@@ -99,6 +100,10 @@ def _apply(workspace: Workspace, action: Mapping[str, Any], answer: _Answer) -> 
                 st.switch_page(
                     st.Page(playground.render, url_path="playground"), query_params=query
                 )
+        case {"kind": "explain" | "check" as job}:
+            corpus = run_info(workspace, view.run).corpus
+            propose_job(EXPLAIN if job == "explain" else FACTUALITY, corpus, view.run)
+            st.switch_page(st.Page(data.render, url_path="data"))
         case {"kind": "study"}:
             chosen = exploring.selected_documents(workspace, view.run, view.selection())
             start_study_from(view.run, chosen)

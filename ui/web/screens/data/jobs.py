@@ -25,13 +25,10 @@ _STATES = {jobs.STOPPED: "cancelled", jobs.FAILED: "failed", jobs.DONE: "finishe
 Start = Callable[..., None]
 
 
-def propose_search(corpus: str, target: str | None) -> None:
+def propose_job(kind: str, corpus: str, run: str | None) -> None:
     """Fill the form in, the next time that it is drawn."""
-    st.session_state["proposal"] = {
-        "job-kind": EXPLAIN,
-        "job-corpus": corpus,
-        "job-target": target or "",
-    }
+    field = "job-target" if kind == EXPLAIN else "job-run"
+    st.session_state["proposal"] = {"job-kind": kind, "job-corpus": corpus, field: run or ""}
 
 
 def show_job_form(workspace: Workspace, corpora: Sequence[str], runs: Sequence[RunInfo]) -> None:
@@ -101,7 +98,7 @@ def _factuality_form(_: str, runs: Sequence[str]) -> Start | None:
     if not runs:
         show_notice("This corpus has no run to check yet. Explain or summarize it first.")
         return None
-    run = st.selectbox("Run to check", runs, len(runs) - 1)
+    run = st.selectbox("Run to check", runs[::-1], key="job-run")
     against_reference = st.checkbox("Also score each summary against its reference")
     show_text(
         "An entailment model flags steps that their inputs do not support, and scores each "

@@ -16,7 +16,7 @@ from study.workspace.browsing import RunInfo
 from study.workspace.exporting import export_corpus, export_run, write_records
 from study.workspace.workspace import Workspace
 from ui.web.downloads import offer_download
-from ui.web.screens.data.jobs import propose_search
+from ui.web.screens.data.jobs import EXPLAIN, propose_job
 from ui.web.screens.data.messages import showing_refusals
 from ui.web.text import show_notice, show_text
 
@@ -53,15 +53,15 @@ def _show_run(workspace: Workspace, run: RunInfo) -> None:
             key=f"explain-{run.name}",
             type="tertiary",
             icon=":material/account_tree:",
-            on_click=propose_search,
-            args=(run.corpus, run.name),
+            on_click=propose_job,
+            args=(EXPLAIN, run.corpus, run.name),
         )
     _offer_managing(workspace, "run", run.name)
 
 
 def _origin(run: RunInfo) -> str:
-    if target := run.settings.get("target"):
-        return f"reconstruction of {target}"
+    if run.explains:
+        return f"reconstruction of {run.explains}"
     origins = {searching.SYSTEM: "search for the references", importing.SYSTEM: "imported"}
     return origins.get(run.system, run.system)
 

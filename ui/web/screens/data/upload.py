@@ -15,7 +15,7 @@ from engine.wording import counted
 from study.workspace.importing import ImportReport, import_corpus, import_run
 from study.workspace.uploads import Preview, Upload
 from study.workspace.workspace import Workspace
-from ui.web.screens.data.jobs import propose_search
+from ui.web.screens.data.jobs import EXPLAIN, propose_job
 from ui.web.screens.data.messages import show_message, showing_refusals
 from ui.web.text import show_notice, show_text
 
@@ -203,7 +203,7 @@ def _width(cells: Sequence[str]) -> int:
 def _finish(report: ImportReport, what: str, corpus: str, run: str | None) -> None:
     st.session_state["import-report"] = (report, what)
     st.session_state["imports"] = st.session_state.get("imports", 0) + 1
-    propose_search(corpus, run)
+    propose_job(EXPLAIN, corpus, run)
     st.rerun()
 
 
