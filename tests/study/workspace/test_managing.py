@@ -1,12 +1,15 @@
+from dataclasses import replace
+
 import pytest
 from sqlalchemy import func, select
 
 import study
 from db.tables.base import Base
-from engine import SumprogError, load_module_set, search_settings
+from engine import Leaf, Program, Step, SumprogError, load_module_set, search_settings
 from study.workspace import managing
 from study.workspace.browsing import list_corpora, list_runs, read_output
 from tests.helpers import ARTICLE, sumprog
+from tests.study.workspace.runs import add_run
 
 EXTRACTS = search_settings(max_height=0)
 
@@ -73,9 +76,11 @@ def test_deleting_a_corpus_leaves_nothing_of_it_or_its_runs(explained):
 
 @pytest.mark.parametrize(("kind", "name"), [("corpus", "news"), ("run", "r")])
 def test_what_a_study_uses_is_neither_renamed_nor_deleted(news, kind, name):
-    explain(news, "news", "r", None)
-    protocol = {"name": "pilot", "run": "r", "test_documents": 1, "training_documents": 1}
-    study.create_study(news, protocol)
+    cut = Program((Step("compression", (Leaf(2),), "Shops fear."),))
+    add_run(news, "r", {replace(ARTICLE, id="a"): cut}, "news")
+    study.create_study(
+        news, {"name": "pilot", "kind": "faithfulness", "runs": ["r"], "programs": 1}
+    )
     with pytest.raises(SumprogError, match="a study uses it: pilot"):
         managing.rename(news, kind, name, "other")
     with pytest.raises(SumprogError, match="a study uses it: pilot"):
