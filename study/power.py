@@ -38,7 +38,7 @@ class PowerSettings(Settings):
     """
 
     design: Literal["paper", "controlled", "qa"] = "controlled"
-    people: int = Field(default=24, ge=4, le=200)
+    people: int = Field(default=24, ge=2, le=200)
     documents: int = Field(default=8, ge=2, le=100)
     effect: float = Field(default=10.0, ge=-100, le=100)
     person_sd: float = Field(default=8.0, ge=0, le=100)

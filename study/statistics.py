@@ -2,15 +2,18 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterable, Mapping
+from math import sqrt
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from engine.metrics.significance import RESAMPLES, Estimate, percentile_estimate
+from engine.metrics.significance import RESAMPLES, Estimate
 
 FEW_PARTICIPANTS = 8
 FEW_DOCUMENTS = 8
+_ROUNDING_ERROR = 1e-9
+_FEWEST_WHOLE_RESAMPLES = 0.25
 
 Floats = NDArray[np.float64]
 
@@ -25,8 +28,19 @@ class Observation(NamedTuple):
     weight: float = 1.0
 
 
+class _Spread(NamedTuple):
+    standard_error: float
+    degrees_of_freedom: float
+
+    @property
+    def t(self) -> float:
+        from scipy import stats  # It is slow to import, and only reports need it.
+
+        return float(stats.t.ppf(0.975, self.degrees_of_freedom))
+
+
 class CrossedBootstrap:
-    """Each group's mean, under resampling of participants and of documents (Owen's pigeonhole).
+    """Each group's mean, under resampling of participants and of documents.
 
     Answers from one person, or on one document, are not independent, so the two are drawn
     independently of each other, and people within their `strata`. A resample draws n - 1 of n,
@@ -46,60 +60,118 @@ class CrossedBootstrap:
         every = [one for group in self._groups.values() for one in group]
         self._people = _numbered(one.person for one in every)
         self._documents = _numbered(one.document for one in every)
+        self._strata = {one: repr(strata[one]) if strata else "" for one in self._people}
         rng = np.random.default_rng(seed)
-        by_person = [repr(strata[person]) if strata else "" for person in self._people]
-        self._rows = _weights(by_person, resamples, rng)
+        self._rows = _weights(list(self._strata.values()), resamples, rng)
         self._columns = _weights([""] * len(self._documents), resamples, rng)
         self._resampled: dict[Hashable, Floats] = {}
-
-    def mean(self, group: Hashable) -> Estimate | None:
-        """Return the plain mean and its interval, or None if the group has no observation."""
-        found = self.contrast({group: 1})
-        return found and Estimate(found.mean, found.low, found.high)
 
     def contrast(self, coefficients: Mapping[Hashable, float]) -> Estimate | None:
         """Estimate a weighted sum of group means, such as after minus before, and test it.
 
-        With one person or one document in a group, a variance cannot be seen: no interval.
+        Return None if a group is empty, and no interval where no variance can be seen.
         """
+        from scipy import stats
+
         if any(group not in self._groups for group in coefficients):
             return None
         mean = sum(weight * self._plain_mean(group) for group, weight in coefficients.items())
-        if any(
-            len({one[factor] for one in self._groups[group]}) < 2
-            for group in coefficients
-            for factor in (0, 1)
-        ):
+        if (spread := self._spread(coefficients)) is None or not spread.standard_error:
             return Estimate(mean)
-        drawn = np.sum([c * self._draws(group) for group, c in coefficients.items()], axis=0)
-        # Rounded, so that equal means reached by different sums differ by exactly nothing.
-        return percentile_estimate(mean, drawn[~np.isnan(drawn)].round(9))
+        margin = spread.t * spread.standard_error
+        p = 2 * stats.t.sf(abs(mean) / spread.standard_error, spread.degrees_of_freedom)
+        return Estimate(mean, mean - margin, mean + margin, float(p))
+
+    def score(self, group: Hashable) -> Estimate | None:
+        """Return the plain mean of scores from 0 to 100, and its interval."""
+        found = self.contrast({group: 1})
+        if found is None or found.low is None or found.high is None:
+            return found
+        return Estimate(found.mean, max(found.low, 0.0), min(found.high, 100.0))
+
+    def share(self, group: Hashable) -> Estimate | None:
+        """Return the share of ones, with Wilson's interval for the sample's effective size.
+
+        If all the values are equal, no resample varies, and each document counts as one trial.
+        """
+        from statsmodels.stats.proportion import proportion_confint
+
+        if group not in self._groups:
+            return None
+        share, members = self._plain_mean(group), self._groups[group]
+        if (spread := self._spread({group: 1})) is None:
+            return Estimate(share)
+        size: float = len({one.document for one in members})
+        if spread.standard_error:
+            margin_in_z = spread.t * spread.standard_error / _Spread(1, np.inf).t
+            size = min(share * (1 - share) / margin_in_z**2, len(members))
+        low, high = proportion_confint(share * size, size, method="wilson")
+        return Estimate(share, min(float(low), share), max(float(high), share))
+
+    def _spread(self, coefficients: Mapping[Hashable, float]) -> _Spread | None:
+        """Return None if a group has one person or one document, or is in too few resamples.
+
+        Resampling both factors counts the noise of single answers three times: with people, with
+        documents and in their interaction. Counting it once keeps the test's power. Student's t,
+        with Satterthwaite's degrees of freedom, keeps its level when one factor is small.
+        """
+        groups = [self._groups[group] for group in coefficients]
+        if any(len({one[factor] for one in group}) < 2 for group in groups for factor in (0, 1)):
+            return None
+        draws = np.sum([c * self._draws(group) for group, c in coefficients.items()], axis=0)
+        is_whole = ~np.isnan(draws).any(axis=0)
+        if is_whole.mean() < _FEWEST_WHOLE_RESAMPLES:
+            return None
+        people, documents, both = draws[:, is_whole]
+        noise = np.var(both - people - documents)
+        variance = max(people.var() + documents.var() - noise, people.var(), documents.var())
+        if variance < _ROUNDING_ERROR:
+            return _Spread(0.0, np.inf)
+        who = {one.person for group in groups for one in group}
+        people_df = max(len(who) - len({self._strata[one] for one in who}), 1)
+        documents_df = len({one.document for group in groups for one in group}) - 1
+        doubt = people.var() ** 2 / people_df + documents.var() ** 2 / documents_df
+        return _Spread(sqrt(variance), max(float(variance**2 / doubt), 1.0))
 
     def _plain_mean(self, group: Hashable) -> float:
         members = self._groups[group]
         return float(np.average([o.value for o in members], weights=[o.weight for o in members]))
 
     def _draws(self, group: Hashable) -> Floats:
-        """A resample that holds none of the group's observations gives NaN."""
+        """Return the means with people, with documents, and with both resampled: a row each.
+
+        A resample that holds none of the group's observations gives NaN.
+        """
         if group not in self._resampled:
             totals, weights = np.zeros((2, len(self._people), len(self._documents)))
             for one in self._groups[group]:
                 cell = self._people[one.person], self._documents[one.document]
                 totals[cell] += one.weight * one.value
                 weights[cell] += one.weight
-            above, below = (
-                np.einsum("rd,rd->r", self._rows @ table, self._columns)
-                for table in (totals, weights)
-            )
+            above, below = self._sums(totals), self._sums(weights)
             self._resampled[group] = above / np.where(below > 0, below, np.nan)
         return self._resampled[group]
+
+    def _sums(self, table: Floats) -> Floats:
+        both = np.einsum("rd,rd->r", self._rows @ table, self._columns)
+        return np.array([self._rows @ table.sum(axis=1), self._columns @ table.sum(axis=0), both])
+
+
+def describe_bootstrap(people: str, documents: str, seed: int) -> str:
+    """Return the sentence for a methods paragraph. The arguments name the two factors."""
+    return (
+        f"Standard errors come from {RESAMPLES:,} bootstrap resamples (seed {seed}) of {people} "
+        f"and {documents}, drawn independently as crossed factors, with the residual variance "
+        "counted once. Intervals (95%) and two-sided tests use Student's t with Satterthwaite's "
+        "degrees of freedom."
+    )
 
 
 def small_sample_warnings(people: int, documents: int, who: str, what: str) -> list[str]:
     """`who` and `what` name the two factors, as in "participants in an arm" and "programs"."""
     return [
-        f"Too few {noun} to resample: {count}. With one there is no interval, and with fewer than "
-        f"{enough} an interval can be too narrow and a p-value too small."
+        f"Too few {noun} to resample well: {count}. With fewer than {enough}, intervals and "
+        "p-values are rough, and with one there are none."
         for count, enough, noun in [
             (people, FEW_PARTICIPANTS, who),
             (documents, FEW_DOCUMENTS, what),

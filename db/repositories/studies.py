@@ -5,7 +5,6 @@ from sqlalchemy import Row, and_, bindparam, delete, func, or_, select
 from sqlalchemy.orm import Session, joinedload
 
 from db.tables.drafts import ActionRow, DraftRow
-from db.tables.runs import OutputRow
 from db.tables.studies import (
     EventRow,
     GradeRow,
@@ -30,11 +29,6 @@ _LAST_TASK = (
 
 def study_by_nonce(session: Session, nonce: str) -> StudyRow | None:
     return session.scalar(select(StudyRow).filter_by(nonce=nonce))
-
-
-def names_using_run(session: Session, run_id: int) -> list[str]:
-    query = select(StudyRow.name).join(StudyItemRow).join(OutputRow).filter_by(run_id=run_id)
-    return sorted(session.scalars(query.distinct()))
 
 
 def items_of(session: Session, study_id: int) -> list[StudyItemRow]:

@@ -9,7 +9,6 @@ import tomli_w
 from sqlalchemy.orm import Session
 
 from db.repositories import names, studies
-from db.tables.runs import RunRow
 from db.tables.studies import StudyItemRow, StudyRow
 from engine.errors import SumprogError
 from study.conduct.kinds import KINDS, checked_protocol, protocol_of
@@ -128,12 +127,6 @@ def list_studies(workspace: Workspace) -> list[StudyInfo]:
             StudyInfo(row.name, protocol_of(row), row.state, row.frozen_at)
             for row in names.every(session, StudyRow)
         ]
-
-
-def studies_using(workspace: Workspace, run: str) -> list[str]:
-    """Return the names of the studies that show something of a run, and so stop its deletion."""
-    with workspace.database.read() as session:
-        return studies.names_using_run(session, names.get(session, RunRow, run).id)
 
 
 def protocol_toml(protocol: StudyProtocol) -> str:

@@ -26,7 +26,7 @@ class Preview:
         self.close = weakref.finalize(self, _remove, self.workspace, folder)
         # No worker serves this workspace, so a module's output would never come.
         self.hides_outputs = bool(getattr(plan.protocol, "show_outputs", False))
-        changes = {"show_outputs": False} if self.hides_outputs else {}
+        changes = {"name": "preview"} | ({"show_outputs": False} if self.hides_outputs else {})
         self.protocol = plan.protocol.model_copy(update=changes)
         items = [
             StudyItemRow(document=item.document, role=item.role, content=item.content)

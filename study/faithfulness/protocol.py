@@ -13,7 +13,7 @@ from db.tables.runs import RunRow
 from db.tables.studies import StudyItemRow
 from engine.errors import SumprogError
 from engine.program.tree import inputs_of
-from study.conduct.protocol import CheckQuestion, Prose, SharedItemsProtocol
+from study.conduct.protocol import MAX_LINKS, CheckQuestion, Prose, SharedItemsProtocol
 from study.conduct.sampling import eligible_outputs
 from study.workspace.workspace import Workspace
 
@@ -57,7 +57,7 @@ class FaithfulnessProtocol(SharedItemsProtocol):
     sample: Literal["program", "module"] = "program"
     programs: int = Field(default=20, ge=1)
     steps_per_module: int = Field(default=30, ge=1)
-    participants: int = Field(default=2, ge=0, le=1000)
+    participants: int = Field(default=2, ge=0, le=MAX_LINKS)
     people_per_item: int = Field(default=2, ge=1)
     instructions: Prose = INSTRUCTIONS
     comprehension: tuple[CheckQuestion, ...] = COMPREHENSION
@@ -87,7 +87,7 @@ def _steps_of(run: RunRow, output: Output) -> list[StudyItemRow]:
         (step.module, inputs_of(step, output.document.sentences), step.text): None
         for step in (output.program.steps() if output.program else [])
     }
-    producer = f"modules:{run.fingerprint}" if run.fingerprint else run.system
+    producer = f"modules:{run.fingerprint}" if run.fingerprint else f"system:{run.system}"
     return [
         StudyItemRow(
             output_id=output.id,

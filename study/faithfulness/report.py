@@ -20,6 +20,7 @@ from study.statistics import CrossedBootstrap, Observation, small_sample_warning
 from study.workspace.workspace import Workspace
 
 INTENDED = "intended_operation"
+MANY_PAIRS = 15
 _PRIMARY = {INTENDED: "did their module's own operation", NON_FACTUAL: "are non-factual"}
 _FLAG = (
     "Rated steps that a factuality job has scored. A step counts as its ruling says, or else as "
@@ -80,11 +81,13 @@ def findings(workspace: Workspace, records: Records[FaithfulnessProtocol]) -> Fi
         sections,
         small_sample_warnings(counts["raters"], programs, "raters", "programs"),
         "Shares are of all ratings, for each run separately. The primary metric is the share of "
-        f"steps that {_PRIMARY[protocol.primary_metric]}. Intervals (95%, percentile) come from "
-        f"{RESAMPLES:,} bootstrap resamples of raters and programs as crossed factors, with seed "
-        f"{protocol.seed}. Agreement (raw, Cohen's kappa for each pair of raters, and "
-        "Krippendorff's alpha for nominal data) is that of the ratings before adjudication.",
-        f"sumprog:{VERSION}|steps:{','.join(made_by.values())}",
+        f"steps that {_PRIMARY[protocol.primary_metric]}. Intervals (95%) are Wilson's, at the "
+        f"effective sample size given by {RESAMPLES:,} bootstrap resamples (seed {protocol.seed}) "
+        "of raters and programs, drawn independently as crossed factors; where all ratings are "
+        "equal, each program counts as one trial. Agreement (raw, Cohen's kappa for each pair of "
+        "raters, and Krippendorff's alpha for nominal data) is that of the ratings before "
+        "adjudication.",
+        "|".join([f"sumprog:{VERSION}", *dict.fromkeys(made_by.values())]),
     )
 
 
@@ -128,11 +131,11 @@ def _producer(steps: list[RatedStep], seed: int) -> Producer:
             module: {
                 label: _cell([step for step in steps if step.module == module], label, share)
                 for label in labels
-                if (share := bootstrap.mean((module, label)))
+                if (share := bootstrap.share((module, label)))
             }
             for module in modules
         },
-        {name: bootstrap.mean(name) for name in _PRIMARY},
+        {name: bootstrap.share(name) for name in _PRIMARY},
         {
             label: agreement(
                 {
@@ -224,6 +227,11 @@ def _agreement_sections(run: str, by_label: dict[str, Agreement]) -> list[Sectio
         )
     ]
     pairs = {label: {p.raters: p for p in one.pairs} for label, one in by_label.items()}
+    listed = pairs[NON_FACTUAL]
+    caption = "Cohen's kappa, with raw agreement in brackets."
+    if len(listed) > MANY_PAIRS:
+        listed = {raters: pair for raters, pair in listed.items() if pair.items}
+        caption += " Pairs with no step in common are left out."
     rows = [
         [" and ".join(raters), str(pair.items)]
         + [
@@ -232,11 +240,10 @@ def _agreement_sections(run: str, by_label: dict[str, Agreement]) -> list[Sectio
             else "no overlap"
             for own in pairs.values()
         ]
-        for raters, pair in pairs[NON_FACTUAL].items()
+        for raters, pair in listed.items()
     ]
     if rows:
         table = Table(["Raters", "Steps in common", *map(label_title, pairs)], rows)
-        caption = "Cohen's kappa, with raw agreement in brackets."
         sections.append(Section(f"Agreement of each pair: {run}", caption, table))
     return sections
 

@@ -8,7 +8,7 @@ from statistics import fmean
 
 from db.tables.studies import StudyItemRow
 from engine.metrics.rouge import LABELS, SIGNATURE, mean_scores, score_summary
-from engine.metrics.significance import RESAMPLES, Estimate
+from engine.metrics.significance import Estimate
 from engine.metrics.tables import Table, format_p
 from engine.wording import counted
 from study.agreement import Agreement, agreement, format_coefficient
@@ -20,11 +20,17 @@ from study.reporting.report import (
     Findings,
     IntervalPlot,
     Section,
+    describe_p,
     effect_cells,
     format_interval,
     format_mean,
 )
-from study.statistics import CrossedBootstrap, Observation, small_sample_warnings
+from study.statistics import (
+    CrossedBootstrap,
+    Observation,
+    describe_bootstrap,
+    small_sample_warnings,
+)
 from study.workspace.workspace import Workspace
 
 SHOWN_ROUGE = ("rouge1", "rouge2", "rougeL")
@@ -84,10 +90,10 @@ def findings(workspace: Workspace, records: Records[QaProtocol]) -> Findings:
         f"Each distinct answer went to {counted(protocol.graders_per_answer, 'grader')}, blind to "
         "the system and the participant, for a grade of 1, 0.5 or 0; the expected answer itself "
         "scored 1, and “I cannot tell” 0, without a grader. A system's score, the primary metric, "
-        "is the mean over its answers, times 100. Intervals (95%, percentile) and two-sided "
-        f"p-values come from {RESAMPLES:,} bootstrap resamples of participants and documents as "
-        f"crossed factors, with seed {protocol.seed}, and Holm's correction within a condition. "
-        "One-way ANOVA and Tukey's HSD, which treat answers as independent, are given beside them.",
+        "is the mean over its answers, times 100. "
+        f"{describe_bootstrap('participants', 'documents', protocol.seed)} Holm's correction is "
+        "applied within a condition. One-way ANOVA and Tukey's HSD, which treat answers as "
+        "independent, are given beside them.",
         SIGNATURE,
     )
 
@@ -106,9 +112,9 @@ def design(protocol: QaProtocol, items: Sequence[StudyItemRow]) -> str:
         f"summaries came from {runs} and were shown "
         f"{' or '.join(lengths[one] for one in protocol.conditions)}"
         f"{'; a further arm had no summary' if protocol.no_summary else ''}. Each was assigned to "
-        f"{counted(protocol.people_per_item, 'person', 'people')}. Systems were balanced within "
-        "each participant, and nobody saw a document twice, so the full design takes at least "
-        f"{counted(protocol.people_needed, 'person', 'people')}."
+        f"{counted(protocol.people_per_item, 'person', 'people')}. Systems were spread as evenly "
+        "as possible within each participant, and nobody saw a document twice, so the full design "
+        f"takes at least {counted(protocol.people_needed, 'person', 'people')}."
     )
 
 
@@ -129,7 +135,7 @@ def _condition(
     for one in observations:
         scores[str(one.group)].append(one.value)
     means = {
-        name: m for name in (*records.protocol.runs, NO_SUMMARY) if (m := bootstrap.mean(name))
+        name: m for name in (*records.protocol.runs, NO_SUMMARY) if (m := bootstrap.score(name))
     }
     systems = {}
     for name in sorted(means, key=lambda name: -means[name].mean):
@@ -140,7 +146,7 @@ def _condition(
         ]
         systems[name] = SystemResult(
             score=means[name],
-            rank=1 + sum(other.mean > means[name].mean for other in means.values()),
+            rank=1 + sum(round(other.mean - means[name].mean, 9) > 0 for other in means.values()),
             answers=len(scores[name]),
             rouge=mean_scores(rouge) if rouge else None,
             words=fmean(len(" ".join(one["summary"]).split()) for one in shown) if shown else 0,
@@ -180,7 +186,7 @@ def _sections(condition: str, result: ConditionResult) -> list[Section]:
     ]
     anova = "undefined, since the scores are too few or do not vary"
     if found := result.anova:
-        anova = f"F({found.between_df}, {found.within_df}) = {found.f:z.2f}, p {format_p(found.p)}"
+        anova = f"F({found.between_df}, {found.within_df}) = {found.f:z.2f}, {describe_p(found.p)}"
     if rows:
         header = ["Systems", "Difference", "95% interval", "p", "p, Holm", "p, Tukey HSD"]
         caption = (

@@ -16,6 +16,7 @@ from study.reporting.study_report import Report
 STYLE = Path(__file__).with_name("report.css")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?")
 _TEXT_WIDTH = 100
+_SHRINK_TO_FIT = r"\resizebox{\ifdim\width>\linewidth\linewidth\else\width\fi}{!}"
 
 
 def as_text(report: Report) -> str:
@@ -49,12 +50,12 @@ def as_csv(report: Report) -> str:
 
 
 def as_latex(report: Report) -> str:
-    """Return the methods paragraph and the tables, for a paper that loads booktabs."""
-    parts = [f"% Needs \\usepackage{{booktabs}}.\n% {' '.join(report.signature.split())}"]
+    """Return the methods paragraph and the tables, for a paper with booktabs and graphicx."""
+    parts = [f"% Needs \\usepackage{{booktabs, graphicx}}.\n% {' '.join(report.signature.split())}"]
     parts.append(rf"\paragraph{{Methods.}} {escape_latex(report.methods)}")
     parts += [
         "\\begin{table}\n\\centering\\small\n"
-        f"{section.table.latex()}\n"
+        f"{_SHRINK_TO_FIT}{{%\n{section.table.latex()}}}\n"
         f"\\caption{{{escape_latex(f'{section.title}. {section.caption}'.strip())}}}\n"
         "\\end{table}"
         for section in report.sections

@@ -64,7 +64,11 @@ def effect_cells(estimate: Estimate | None) -> list[str]:
 
 
 def describe_effect(estimate: Estimate) -> str:
-    mean, interval, p = effect_cells(estimate)
-    if estimate.low is None:
-        return f"{mean} (too little data for an interval)"
-    return f"{mean} (95% interval {interval}, p {'< 0.001' if '<' in p else '= ' + p})"
+    mean, interval, _ = effect_cells(estimate)
+    if estimate.p is None:
+        return f"{mean} (too little data or variation for an interval)"
+    return f"{mean} (95% interval {interval}, {describe_p(estimate.p)})"
+
+
+def describe_p(p: float) -> str:
+    return "p < 0.001" if p < 0.001 else f"p = {p:.3f}"

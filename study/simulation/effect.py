@@ -50,7 +50,7 @@ class Gains:
         self._bootstrap = CrossedBootstrap(observations, seed, strata, resamples)
 
     def level(self, arm: str, phase: str) -> Estimate | None:
-        return self._bootstrap.mean((arm, phase))
+        return self._bootstrap.score((arm, phase))
 
     def gain(self, arm: str) -> Estimate | None:
         return self._bootstrap.contrast({(arm, AFTER): 1, (arm, BEFORE): -1})

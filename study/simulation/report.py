@@ -7,7 +7,7 @@ from statistics import fmean
 
 from db.tables.studies import StudyItemRow
 from engine.metrics.rouge import SIGNATURE
-from engine.metrics.significance import RESAMPLES, Estimate
+from engine.metrics.significance import Estimate
 from engine.metrics.tables import Table
 from engine.wording import counted
 from study.conduct.records import Records, label_of
@@ -25,7 +25,7 @@ from study.simulation.effect import Gains, Score, comparable
 from study.simulation.items import RANDOM_PROGRAMS
 from study.simulation.protocol import AFTER, BEFORE, SimulationProtocol
 from study.simulation.scoring import LABELS, METRICS, copying_program
-from study.statistics import small_sample_warnings
+from study.statistics import describe_bootstrap, small_sample_warnings
 from study.workspace.workspace import Workspace
 
 BASELINES = {
@@ -91,9 +91,8 @@ def findings(workspace: Workspace, records: Records[SimulationProtocol]) -> Find
 
 
 def design(protocol: SimulationProtocol, items: Sequence[StudyItemRow]) -> str:
-    tests, examples = (
-        counted(n, "document") for n in (protocol.test_documents, protocol.training_documents)
-    )
+    tests = counted(protocol.test_documents, "document")
+    examples = counted(protocol.training_documents, "other document")
     opening = (
         f"Participants saw a document and its summary from the run “{protocol.run}”, and built "
         "the Summarization Program that they thought had produced it, with module outputs "
@@ -101,12 +100,12 @@ def design(protocol: SimulationProtocol, items: Sequence[StudyItemRow]) -> str:
     )
     if not protocol.is_controlled:
         return (
-            f"{opening}They did so for {tests}, studied the model's programs for another "
+            f"{opening}They did so for {tests}, studied the model's programs for "
             f"{examples}, and did the first ones again without seeing their earlier answers. "
             "There was no control arm, so a gain includes the effect of practice."
         )
     return (
-        f"{opening}They did so for one set of {tests}, studied another {examples}, and did a "
+        f"{opening}They did so for one set of {tests}, studied {examples}, and did a "
         f"second set of {tests}. One arm studied the summaries with the model's programs, and a "
         "control arm the same summaries without them. Arm and order of the two sets were "
         "randomised in blocks of four, and a place that was abandoned went to the next person."
@@ -255,14 +254,13 @@ def _analysis(protocol: SimulationProtocol) -> str:
         if protocol.is_controlled
         else "the mean gain over answers paired by participant and document"
     )
+    people = "participants (within arm and set order)" if protocol.is_controlled else "participants"
     return (
         "Each program was executed with the run's own modules and compared with the model's: by "
         "ROUGE F1 of the whole summary, and tree by tree by F1 of the leaves, F1 of the modules "
         f"and exact match. The primary metric is {LABELS[protocol.primary_metric]}, and the effect "
         f"is {effect}. The floors are {RANDOM_PROGRAMS} random programs a document, with tree "
-        "shapes from the run, and a copy of the closest sentence by ROUGE-L. Intervals (95%, "
-        f"percentile) and two-sided p-values come from {RESAMPLES:,} bootstrap resamples of "
-        f"participants{' (within arm)' if protocol.is_controlled else ''} and documents as "
-        f"crossed factors, with seed {protocol.seed}; those of other metrics are not corrected "
-        "for multiple comparisons."
+        "shapes from the run, and a copy of the closest sentence by ROUGE-L. "
+        f"{describe_bootstrap(people, 'documents', protocol.seed)} The tests of the other metrics "
+        "are not corrected for multiple comparisons."
     )

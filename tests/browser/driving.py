@@ -1,15 +1,28 @@
-"""Uses the builder as a person would."""
+"""Uses the builder and a study's forms as a person would."""
 
 from playwright.sync_api import expect
 
 from benchmarks.rig.server import Server
 
-__all__ = ["Server", "choose", "click_through", "saved", "steps_drawn"]
+__all__ = ["Server", "begin_study", "choose", "click_through", "on_screen", "saved", "steps_drawn"]
 
 
 def choose(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
+
+
+def on_screen(page, title):
+    expect(page.get_by_role("heading", name=title, exact=True)).to_be_visible()
+
+
+def begin_study(page, link):
+    """Consent, and read the instructions."""
+    page.goto(link)
+    page.get_by_role("checkbox", name="I agree").click()
+    page.get_by_role("button", name="Start").click()
+    on_screen(page, "Instructions")
+    page.keyboard.press("Enter")
 
 
 def saved(page):

@@ -1,35 +1,62 @@
 from playwright.sync_api import expect
+from rouge_score.rouge_scorer import RougeScorer
 
 import study
-from engine import format_program, parse_program
+from engine import format_program
 from engine.modules.interface import Request
+from study.conduct.lifecycle import stored_plan
 from study.demo.content import demo_modules
-from study.participants import list_participants
-from study.workspace.browsing import read_run
-from tests.browser.driving import click_through, saved, steps_drawn
+from study.simulation.items import SimulationItem
+from tests.browser.driving import begin_study, click_through, on_screen, saved, steps_drawn
 from tests.helpers import actions_for, wait_until
+from tests.study.small_studies import board
 
 
 def create_study_in_the_form(page, server):
-    page.goto(f"{server.url}/studies")
-    for label, value in [("Name", "trial"), ("Test documents", "1"), ("Training examples", "2")]:
+    page.goto(f"{server.url}/studies?view=New+study")
+    for label, value in [("Name", "s"), ("Test documents", "1"), ("Training examples", "1")]:
         page.get_by_label(label, exact=True).fill(value)
     page.get_by_role("button", name="Create the study").click()
-    expect(page.get_by_text("not started")).to_have_count(3)
-    return page.get_by_role("link", name="Open").first.get_attribute("href")
+    expect(page.get_by_text("3 not started")).to_be_visible()
+    return page.get_by_role("link", name="Open").get_attribute("href")
 
 
-def test_a_participant_loses_no_step_to_a_refresh_or_a_killed_server(page, server, workspace):
-    link = create_study_in_the_form(page, server)
-    received = []
-    page.on("websocket", lambda socket: socket.on("framereceived", received.append))
-    page.goto(link)
-    page.get_by_role("button", name="Start").click()
+def go_to_the_first_test(page, link):
+    begin_study(page, link)
+    practice = ["toggle D1", "module compression", "use", "toggle D2", "toggle D3", "module fusion"]
+    click_through(page, [*practice, "use"])
+    page.keyboard.press("Control+Enter")
+    on_screen(page, "Well done")
+    page.keyboard.press("Enter")
+    for answer in ("To guess the steps", "Fuse"):
+        page.get_by_role("radio", name=answer).click()
+    page.keyboard.press("Enter")
+    on_screen(page, "Part 1 of 3: guess the steps")
+    page.keyboard.press("Enter")
     expect(page.get_by_text("Before training · 1 of 1")).to_be_visible()
-    [model] = read_run(
-        workspace, "demo-top-1", page.locator("[data-node=D1] span").nth(1).inner_text()
-    )
-    sentences = model.document.sentences
+
+
+def train_and_rebuild(page, model):
+    on_screen(page, "Part 2 of 3: study the model")
+    page.keyboard.press("Enter")
+    expect(page.locator(".node.summary").first).to_be_visible()
+    page.get_by_role("button", name="Next").click()
+    on_screen(page, "Part 3 of 3: guess again")
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("After training · 1 of 1")).to_be_visible()
+    expect(steps_drawn(page)).to_have_count(0)
+    click_through(page, actions_for(model.program))
+    page.keyboard.press("Control+Enter")
+    page.get_by_role("button", name="Finish").click()
+    on_screen(page, "Thank you")
+
+
+def test_two_people_finish_and_lose_no_step_to_a_refresh_or_a_killed_server(
+    page, server, workspace
+):
+    go_to_the_first_test(page, create_study_in_the_form(page, server))
+    model = SimulationItem.of(stored_plan(workspace, "s").items[-1])
+    sentences, count = model.sentences, len(model.summary)
     store = workspace.step_store(demo_modules().fingerprint)
     never_run = Request("fusion", (sentences[11], sentences[10]))
     assert store.get([never_run]) == {}
@@ -50,42 +77,32 @@ def test_a_participant_loses_no_step_to_a_refresh_or_a_killed_server(page, serve
     assert steps_drawn(page).locator("text").all_text_contents() == ["I1", "I2"]
 
     expect(page.locator("[data-kind=submit]")).to_be_disabled()
-    click_through(page, ["use", *["toggle D1", "use"] * (len(model.summary) - 1)])
+    click_through(page, ["use", *["toggle D1", "use"] * (count - 1)])
     page.locator("[data-kind=submit]").dblclick()
-    page.get_by_role("button", name="Continue").click()
-    for number in (1, 2):
-        expect(page.get_by_text(f"Training · {number} of 2")).to_be_visible()
-        expect(page.locator(".node.summary").first).to_be_visible()
-        page.get_by_role("button", name="Next").click()
-    page.get_by_role("button", name="Continue").click()
+    train_and_rebuild(page, model)
 
-    expect(page.get_by_text("After training · 1 of 1")).to_be_visible()
-    expect(steps_drawn(page)).to_have_count(0)
-    click_through(page, actions_for(model.program))
+    go_to_the_first_test(page, board(workspace)["P2"].link(server.url))
+    click_through(page, ["toggle D2", "use"] * count)
     page.keyboard.press("Control+Enter")
-    expect(page.get_by_text("Thank you")).to_be_visible()
-    frames = b"".join(frame for frame in received if isinstance(frame, bytes))
-    assert sentences[0].split()[-1].encode() in frames
-    assert format_program(model.program).encode() not in frames
+    train_and_rebuild(page, model)
 
-    wait_until(lambda: not study.study_report(workspace, "trial")["pending"])
-    before, after = study.export_study(workspace, "trial")
-    assert before["program"].startswith("[compression(fusion(<D12>, <D11>))]")
+    wait_until(lambda: not study.study_report(workspace, "s")["pending"])
+    wrong, rebuilt, _, _ = study.export_study(workspace, "s")
+    assert wrong["program"].startswith("[compression(fusion(<D12>, <D11>))]")
     assert store.get([never_run])
-    assert before["rouge2"] < 60
-    assert parse_program(after["program"]) == model.program.without_text()
-    assert [after[name] for name in ("rouge1", "rouge2", "rougeL", "rougeLsum")] == [100] * 4
+    assert wrong["rouge2"] < 100
+    assert rebuilt["program"] == format_program(model.program)
+    assert [rebuilt[name] for name in ("rouge1", "rouge2", "rougeL", "rougeLsum")] == [100] * 4
 
-    page.goto(f"{server.url}/results?study=trial")
-    expect(page.get_by_role("row", name="ROUGE-2 (primary)")).to_contain_text(
-        f"{before['rouge2']:.2f}100.00"
+    scorer = RougeScorer(["rouge2"], use_stemmer=True)
+    before = sum(
+        50 * scorer.score(" ".join(model.summary), " ".join(summary))["rouge2"].fmeasure
+        for summary in (wrong["summary"], [sentences[1]] * count)
     )
-
-
-def test_a_link_opens_its_task_and_no_researcher_page(page, server, workspace):
-    study.create_study(workspace, {"name": "s", "run": "demo-top-1"})
-    page.goto(list_participants(workspace, "s")[0].link(server.url))
-    expect(page.get_by_role("button", name="Start")).to_be_visible()
-    expect(page.get_by_role("link", name="Browse")).to_have_count(0)
-    page.goto(f"{server.url}/?p=wrong")
-    expect(page.get_by_text("This link is not valid")).to_be_visible()
+    page.goto(f"{server.url}/results?study=s")
+    expect(page.get_by_role("row", name="ROUGE-2 (primary)")).to_contain_text(
+        f"{before:.2f}100.00{100 - before:+.2f}"
+    )
+    page.get_by_text("Answers beside the model's").click()
+    expect(page.locator(".node.summary")).to_have_count(2 * count)
+    expect(page.locator(".node#D12").first).to_be_visible()

@@ -1,5 +1,9 @@
 """Simulated participants, who go through a study by the functions that its page calls."""
 
+from datetime import timedelta
+
+from db.tables.base import now
+from db.tables.studies import ParticipantRow
 from study.conduct import journey
 from study.conduct.kinds import protocol_of
 from study.conduct.screens import Ending, Exercise, Form
@@ -61,3 +65,10 @@ def _right_answer(person, screen):
     if screen.title == "A quick question":
         return {"word": screen.questions[0].label.split("“")[1].rstrip("”.")}
     return plain_answer(screen)
+
+
+def walk_away(workspace, *people):
+    """Make it a day since these people last did anything."""
+    with workspace.database.write() as session:
+        for person in people:
+            session.get_one(ParticipantRow, person.id).active_at = now() - timedelta(days=1)

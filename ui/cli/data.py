@@ -130,10 +130,19 @@ def export(
         typer.Option("--format", help="Default: csv if the output's name ends so, else jsonl."),
     ] = None,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Default: print.")] = None,
+    table: Annotated[
+        Literal["answers", "participants", "log", "workers"] | None,
+        typer.Option(help="A study's table. Default: answers. Only `workers` has worker ids."),
+    ] = None,
     db: Db = None,
 ) -> None:
-    """Export a corpus, a run or a study's answers."""
-    records = EXPORTS[kind](Workspace(db), name)
+    """Export a corpus, a run or one of a study's tables."""
+    if table and kind != "study":
+        raise SumprogError("Only a study has several tables. Leave out --table.")
+    workspace = Workspace(db)
+    records = (
+        study.export_study(workspace, name, table) if table else EXPORTS[kind](workspace, name)
+    )
     if output is None:
         write_records(records, sys.stdout, file_format or "jsonl")
         return

@@ -12,13 +12,12 @@ from engine.validation import read_toml
 from engine.wording import counted
 from study import participants as people
 from study.conduct import lifecycle
-from study.conduct.exports import export_study
+from study.conduct.filling import filling
 from study.conduct.protocol import MAX_LINKS
 from study.power import PowerSettings, estimate_power
 from study.qa.questions import import_questions
 from study.reporting.formats import FORMATS
 from study.reporting.study_report import build_report
-from study.workspace.exporting import write_records
 from study.workspace.workspace import Workspace
 from ui.cli.common import AsJson, Db, Encoding, note, output_file
 
@@ -83,6 +82,8 @@ def links(
     db: Db = None,
 ) -> None:
     """Print each personal link, one a line, and then the open link if there is one."""
+    if graders and not add:
+        raise SumprogError("--graders says whom the new links are for. Give --add N too.")
     workspace = Workspace(db)
     people.add_participants(workspace, name, add, graders=graders)
     if not (found := _links(workspace, name, url)):
@@ -124,6 +125,7 @@ def progress(name: str, db: Db = None) -> None:
     ]
     header = ["Who", "Worker id", "Status", "Arm", "Done", "Skips", "Attention failures", "Minutes"]
     print(Table(header, rows).text())
+    print(filling(Workspace(db), name).text)
 
 
 @app.command()
@@ -212,35 +214,10 @@ def report(
     if output is None:
         sys.stdout.write(FORMATS[chosen](found))
         return
+    # Excel reads a CSV file as UTF-8 only if it has a byte-order mark.
+    encoding = "utf-8-sig" if chosen == "csv" else "utf-8"
     with output_file(output) as path:
-        path.write_text(FORMATS[chosen](found), _encoding(chosen), newline="")
-
-
-@app.command()
-def export(
-    name: str,
-    table: Annotated[
-        Literal["answers", "participants", "log", "workers"],
-        typer.Option(help="Only `workers` has worker ids."),
-    ] = "answers",
-    file_format: Annotated[
-        Literal["jsonl", "csv"] | None,
-        typer.Option("--format", help="Default: csv if the output's name ends so, else jsonl."),
-    ] = None,
-    output: Output = None,
-    db: Db = None,
-) -> None:
-    """Export a study's answers, participants, action log or worker ids."""
-    records = export_study(Workspace(db), name, table)
-    chosen = file_format or ("csv" if output and output.suffix.lower() == ".csv" else "jsonl")
-    if output is None:
-        write_records(records, sys.stdout, chosen)
-        return
-    with (
-        output_file(output) as path,
-        path.open("w", encoding=_encoding(chosen), newline="") as file,
-    ):
-        write_records(records, file, chosen)
+        path.write_text(FORMATS[chosen](found), encoding, newline="")
 
 
 @app.command("import-questions")
@@ -289,8 +266,3 @@ def _links(workspace: Workspace, name: str, url: str) -> dict[str, str]:
     everyone = people.list_participants(workspace, name)
     found = {one.label: one.link(url) for one in everyone if one.token and not one.worker_id}
     return found | ({OPEN: link} if (link := people.open_link(workspace, name, url)) else {})
-
-
-def _encoding(file_format: str) -> str:
-    """Excel reads a CSV file as UTF-8 only if it has a byte-order mark."""
-    return "utf-8-sig" if file_format == "csv" else "utf-8"

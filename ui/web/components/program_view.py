@@ -35,9 +35,8 @@ def used_sentences(program: Program) -> set[int]:
     return {index for tree in program.trees for index in leaves(tree)}
 
 
-def show_graph(program: Program, sentences: Sequence[str], key: str, columns: int = 38) -> None:
-    svg = inline_svg(tuple(program_graph(program, sentences)), columns)
-    _show(f'<div class="drawing">{svg}</div>', f"{key}-graph")
+def show_graph(nodes: Sequence[GraphNode], key: str, columns: int) -> None:
+    _show(f'<div class="drawing">{inline_svg(tuple(nodes), columns)}</div>', f"{key}-graph")
 
 
 def show_document(sentences: Sequence[str], used: Collection[int], key: str) -> None:

@@ -3,7 +3,7 @@
 import streamlit as st
 
 from engine.metrics.tables import Table
-from engine.program.tree import Program
+from engine.program.graph import program_graph, tree_of
 from study.conduct.kinds import records_of
 from study.simulation.answers import read_answers
 from study.simulation.scoring import LABELS
@@ -11,7 +11,7 @@ from study.workspace.workspace import Workspace
 from ui.web.components.program_view import show_graph
 from ui.web.text import show_notice, show_table, show_text
 
-COLUMNS = 17
+COLUMNS = 19
 
 
 def render(workspace: Workspace, study: str) -> None:
@@ -34,11 +34,11 @@ def render(workspace: Workspace, study: str) -> None:
     else:
         show_notice("This answer is pending: its new steps have not been executed yet.")
     model = answer.model
-    for number, trees in enumerate(zip(answer.program.trees, model.program.trees, strict=True), 1):
-        show_text(f"S{number}: {model.summary[number - 1]}", "prose")
-        for column, name, tree in zip(
-            st.columns(2, border=True), (person, "The model"), trees, strict=True
-        ):
+    programs = {person: answer.program, "The model": model.program}
+    for number, sentence in enumerate(model.summary, 1):
+        show_text(f"S{number}: {sentence}", "prose")
+        for column, name in zip(st.columns(2, border=True), programs, strict=True):
             with column:
                 show_text(name, "caption")
-                show_graph(Program((tree,)), model.sentences, f"{name}-{number}", COLUMNS)
+                nodes = tree_of(program_graph(programs[name], model.sentences), f"S{number}'")
+                show_graph(nodes, f"{name}-{number}", COLUMNS)

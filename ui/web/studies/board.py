@@ -9,6 +9,7 @@ import streamlit as st
 from engine.errors import SumprogError
 from engine.metrics.tables import Table
 from study import participants as people
+from study.conduct.filling import filling
 from study.conduct.lifecycle import StudyInfo
 from study.conduct.protocol import MAX_LINKS
 from study.conduct.records import ERASED
@@ -45,8 +46,11 @@ def _show_progress(workspace: Workspace, study: str, labels: list[str]) -> None:
     if not everyone:
         show_notice("Nobody has a link yet. Add one, or choose Preview to try the study yourself.")
         return
-    statuses = Counter(one.status for one in everyone if not one.is_grader)
+    statuses = Counter("grading" if one.is_grader else one.status for one in everyone)
     show_text(" · ".join(f"{count} {status}" for status, count in statuses.items()), "heading")
+    filled = filling(workspace, study)
+    if filled.share is not None:
+        st.progress(filled.share, filled.text)
     columns = {
         "Who": [one.label for one in everyone],
         "Worker id": [one.worker_id or "" for one in everyone],
@@ -55,7 +59,7 @@ def _show_progress(workspace: Workspace, study: str, labels: list[str]) -> None:
         "Done": [one.progress for one in everyone],
         "Skips": [str(one.skipped) for one in everyone],
         "Minutes": [f"{one.minutes:.1f}" for one in everyone],
-        "Attention failures": [str(one.attention_failures) for one in everyone],
+        "Attention failures": [str(one.attention_failures or "") for one in everyone],
     }
     shown = {title: cells for title, cells in columns.items() if any(cells)}
     show_table(Table(list(shown), list(zip(*shown.values(), strict=True))))

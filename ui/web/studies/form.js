@@ -35,7 +35,8 @@ class StudyForm {
     const { title, text, notice, cards, questions, button, look, values } = this.data;
     Object.assign(this, { waiting: null, problem: "", values: {} });
     for (const { name, kind } of questions) this.values[name] = values[name] ?? (kind === "many" ? [] : "");
-    const send = element("button", { className: "primary", hidden: !button }, keyCap("Enter"), ` ${button}`);
+    const sendKey = questions.some(({ kind }) => kind === "long text") ? "Ctrl+Enter" : "Enter";
+    const send = element("button", { className: "primary", hidden: !button }, keyCap(sendKey), ` ${button}`);
     send.onclick = (event) => event.detail > 1 || this.submit();
     this.root.className = `root form ${look}`;
     this.root.replaceChildren(...[

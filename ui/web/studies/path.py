@@ -8,6 +8,7 @@ import streamlit as st
 from db.database import StorageError
 from db.tables.studies import ParticipantRow
 from engine.errors import SumprogError
+from engine.program.graph import program_graph
 from study.conduct import common_forms, journey
 from study.conduct.kinds import protocol_of
 from study.conduct.screens import Ending, Example, Exercise, Form, Screen
@@ -73,9 +74,8 @@ def _open_aside(key: str) -> None:
 
 def _show_aside(person: ParticipantRow, aside: str) -> None:
     instructions = replace(common_forms.instructions(protocol_of(person.study)), button="Go back")
-    form = {INSTRUCTIONS: instructions, COMMENT: common_forms.COMMENT, SKIP: common_forms.SKIP}[
-        aside
-    ]
+    forms = {INSTRUCTIONS: instructions, COMMENT: common_forms.COMMENT, SKIP: common_forms.SKIP}
+    form = forms[aside]
     show_form(replace(form, key=st.session_state[ASIDE]))
     if form.questions:
         with st.container(key="study-bar-narrow", horizontal=True):
@@ -107,7 +107,7 @@ def _show_example(screen: Example) -> None:
     with model.container(height=620, key="study-pane-model"):
         if screen.program:
             st.caption("The model's steps, from the article (blue) to its summary (yellow)")
-            show_graph(screen.program, screen.sentences, "example", columns=30)
+            show_graph(program_graph(screen.program, screen.sentences), "example", columns=30)
         else:
             st.caption("What the model made of this article")
             show_summaries(screen.summary, (), "example")
