@@ -6,20 +6,12 @@ from sqlalchemy import func, select
 
 from db.copying import damage_in
 from db.repositories import drafts
-from db.tables.base import Base
 from db.tables.drafts import ActionRow, DraftRow
 from engine import SumprogError
 from study import Workspace, import_corpus
 from study.workspace.backups import back_up, restore_backup, secret_of
+from tests.db.rows import every_row
 from tests.helpers import sumprog, wait_until
-
-
-def every_row(workspace):
-    with workspace.database.read() as session:
-        return {
-            name: sorted(map(repr, session.execute(select(table))))
-            for name, table in Base.metadata.tables.items()
-        }
 
 
 def count(session, table):
