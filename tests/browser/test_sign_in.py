@@ -2,9 +2,8 @@ import pytest
 from playwright.sync_api import expect
 
 from study.workspace.sign_in import set_password
+from tests.db.releases.saved import PASSWORD
 from tests.ui.proxies import PUBLIC_NAME, proxies
-
-PASSWORD = "correct horse battery"
 
 
 def sign_in_and_out(page, url):

@@ -1,71 +1,45 @@
-"""Pages, buttons and downloads are found by using the app as its researcher, not listed here."""
+"""Against the real server, on a workspace with answers in all three kinds of study."""
 
-import http.client
-from dataclasses import dataclass, field
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlsplit
 
 import pytest
-from sqlalchemy import select, text
-from streamlit.proto.WidgetStates_pb2 import WidgetState
+from sqlalchemy import text
 from websockets.exceptions import ConnectionClosed
 
+from benchmarks.rig.annotator import Annotator
 from benchmarks.rig.server import Server
-from benchmarks.rig.tab import Tab, press
-from db.tables.base import Base
-from db.tables.studies import StudyRow
 from engine import SumprogError
 from study import Workspace
-from study.participants import add_participants, list_participants
+from study.participants import list_participants, open_link, reissue_link, revoke_link
 from study.workspace.sign_in import remove_password, set_password
+from tests.db.releases.saved import PASSWORD, unpack
+from tests.db.rows import every_row
 from tests.ui.proxies import PUBLIC_NAME, proxies
+from tests.ui.visiting import Browser, survey
 from ui.web.access import PASS_HEADER, check_address, is_local_request
 
-PASSWORD = "correct horse battery"
+STUDIES = ("simulation", "faithfulness", "qa")
+HALFWAY = "P5"
+OUTPUT = {"run": "searched", "document": "council-free-buses"}
+EXPLORER_ACTIONS = [
+    {"id": "1", "kind": "note", "value": "changed", **OUTPUT},
+    {"id": "2", "kind": "download", "value": "svg", **OUTPUT},
+]
 FORWARDED = {"X-Forwarded-For": "127.0.0.2", "X-Forwarded-Proto": "http"}
 BEHIND_NGINX = [pytest.param(name, marks=pytest.mark.extra) for name in ("forwarding", "silent")]
 
 
-@dataclass
-class Browser:
-    port: int
-    host: str
-    headers: dict = field(default_factory=dict)
-
-    def fetch(self, path, method="GET", body=None, **headers):
-        connection = http.client.HTTPConnection("127.0.0.1", self.port, timeout=180)
-        connection.request(method, path, body, {"Host": self.host} | self.headers | headers)
-        response = connection.getresponse()
-        response.body = response.read()
-        connection.close()
-        return response
-
-    def give(self, password, path="/"):
-        return self.fetch(path, "POST", urlencode({"password": password}), Origin=self.origin)
-
-    def signed_in(self):
-        return self.sending(Cookie=self.give(PASSWORD).getheader("set-cookie").partition(";")[0])
-
-    def sending(self, **headers):
-        return Browser(self.port, self.host, self.headers | headers)
-
-    def tab(self, query="", resume=None):
-        return Tab(self.port, query, self.host, self.headers, resume)
-
-    @property
-    def origin(self):
-        return f"http://{self.host}"
+def query_of(workspace, study, label):
+    [person] = [one for one in list_participants(workspace, study) if one.label == label]
+    return urlsplit(person.link("")).query
 
 
 @pytest.fixture(scope="module")
 def site(tmp_path_factory):
-    location = str(tmp_path_factory.mktemp("site") / "workspace.db")
-    with Server(env={"SUMPROG_DB": location}) as server:
+    location = unpack("version_1", tmp_path_factory.mktemp("site") / "workspace.db")
+    with Server(env={"SUMPROG_DB": str(location)}) as server:
         server.workspace = Workspace(location)
-        with server.workspace.database.read() as session:
-            server.studies = session.scalars(select(StudyRow.name)).all()
-        add_participants(server.workspace, server.studies[0])
-        links = list_participants(server.workspace, server.studies[0])
-        server.link_query = urlsplit(links[0].link(server.url)).query
+        server.link_query = query_of(server.workspace, "simulation", HALFWAY)
         yield server
 
 
@@ -90,82 +64,78 @@ def browser(request, site, local):
 
 
 @pytest.fixture(scope="module")
-def found(site):
-    """What the researcher gets on each page, for each study and each choice of view."""
+def places(site):
     set_password(site.workspace, PASSWORD)
     researcher = Browser(site.port, f"127.0.0.1:{site.port}").signed_in()
-    visits, downloads = [], {}
-    with researcher.tab() as tab:
-        pages = tab.run().pages()
-    for page in pages:
-        about_studies = page.url_pathname in ("studies", "results")
-        for query in ["", *(urlencode({"study": name}) for name in site.studies if about_studies)]:
-            with researcher.tab(query) as tab:
-                for screen in _views(tab, page):
-                    assert not screen.elements("exception")
-                    assert "Something went wrong" not in screen
-                    visits.append((page, query, screen))
-                    for button in screen.elements("download_button"):
-                        if (page.page_name, query, button.id) not in downloads:
-                            url = tab.download_url(button)
-                            assert researcher.fetch(url).status == 200, button.label
-                            downloads[page.page_name, query, button.id] = url
-    assert len(pages) >= 6 and downloads
-    return visits, set(downloads.values())
-
-
-def _views(tab, page):
-    yield (first := tab.run(page_script_hash=page.page_script_hash))
-    for group in first.elements("button_group"):
-        for option in group.options[1:]:
-            choice = WidgetState(id=group.id, string_array_value={"data": [option.content]})
-            yield tab.run(choice, page_script_hash=page.page_script_hash)
-
-
-def researchers_rows(workspace):
-    """The worker's tables and a participant's own progress change by themselves."""
-    changing = {"jobs", "steps", "participants", "tasks", "drafts", "study_events"}
-    with workspace.database.read() as session:
-        return {
-            name: len(session.execute(select(*table.primary_key)).all())
-            for name, table in Base.metadata.tables.items()
-            if name not in changing
-        }
+    studies = ["", *(f"study={name}" for name in STUDIES[1:])]
+    requests = {"sumprog_explorer": {"request": {"view": OUTPUT, "actions": EXPLORER_ACTIONS}}}
+    return survey(researcher, {"Studies": studies, "Results": studies}, requests)
 
 
 def page_names(screen):
     return [page.page_name for page in screen.pages()]
 
 
+def test_what_the_survey_finds_works_for_the_researcher(site, local, places):
+    downloads = {label for place in places.values() for label, _ in place.downloads}
+    assert {"All links", "Download CSV", "LaTeX", "Worker ids (identifying), CSV"} <= downloads
+    actions = {key[0]: (one, key) for one in places.values() for key in reversed(one.actions)}
+    assert {"Start", "Delete", "Erase for good", "Save the ruling", "End preview"} <= set(actions)
+    researcher = local.signed_in()
+    for label, table in [("sumprog_explorer", "annotations"), ("Add links", "participants")]:
+        (place, key), before = actions[label], every_row(site.workspace)[table]
+        with researcher.tab() as tab:
+            for states in ([], [place.actions[key]]):
+                tab.run(*states, page_script_hash=place.page.page_script_hash)
+        assert every_row(site.workspace)[table] != before
+
+
 @pytest.mark.parametrize(
     "browser", ["direct", "direct with forwarding headers", *BEHIND_NGINX], indirect=True
 )
-def test_no_researcher_page_action_or_download_is_open_to_anyone_else(site, found, browser):
-    visits, downloads = found
-    researcher = browser.signed_in()
-    before = researchers_rows(site.workspace)
+def test_no_researcher_page_action_or_download_is_open_to_anyone_else(site, places, browser):
+    researcher, workspace = browser.signed_in(), site.workspace
     with researcher.tab() as tab:
         assert "Studies" in page_names(tab.run())
         assert researcher.fetch("/studies").status == 200
+    links = [query_of(workspace, study, HALFWAY) for study in STUDIES]
+    links += [query_of(workspace, "qa", "G6"), "p=made-up"]
+    links += [urlsplit(open_link(workspace, "simulation", "")).query + "&workerId=W1"]
+    paths = [f"/{place.page.url_pathname}" for place in places.values() if place.page.url_pathname]
+    paths += [url for place in places.values() for url in place.downloads.values()]
 
-    for link in ("", site.link_query):
+    for link in ["", *links]:
         with browser.tab(link) as tab:
-            own = tab.run()
+            own, before = tab.run(), every_row(workspace)
             assert page_names(own) == ["Study" if link else "sumprog"]
-            for page, query, screen in visits:
-                tab.query = "&".join(filter(None, [link, query]))
-                presses = [press(button) for button in screen.elements("button")]
-                for address in [{"page_script_hash": page.page_script_hash}, {}]:
-                    got = tab.run(*presses, page_name=page.url_pathname, **address)
+            assert not any(other[2:20] in own for other in links if other != link)
+            for place in places.values():
+                for address in [{"page_script_hash": place.page.page_script_hash}, {}]:
+                    name = place.page.url_pathname
+                    got = tab.run(*place.actions.values(), page_name=name, **address)
                     assert _deltas(got) == _deltas(own)
-        paths = {f"/{page.url_pathname}" for page, _, _ in visits} - {"/" if link else ""}
-        for path in [*paths, *downloads, "/_stcore/metrics", "/a-route-added-later"]:
+        assert every_row(workspace) == before
+        assert browser.fetch(f"/?{link}").status == (200 if link else 403)
+        for path in [*paths, "/_stcore/metrics", "/a-route-added-later"]:
             answer = browser.fetch(f"{path}?{link}")
             assert (answer.status, b"Researcher password" in answer.body) == (403, True), path
         upload = browser.fetch(f"/_stcore/upload_file/{tab.session_id}/1?{link}", "PUT", b"x")
         assert b"Researcher password" in upload.body
-    assert browser.fetch(f"/?{site.link_query}").status == 200
-    assert researchers_rows(site.workspace) == before
+
+
+def test_a_revoked_link_stops_in_a_tab_that_is_open(site, local):
+    annotator = Annotator(site.port, site.link_query, 0)
+    assert annotator.act()
+    revoke_link(site.workspace, "simulation", HALFWAY)
+    before = every_row(site.workspace)["actions"]
+    annotator.send()
+    refusal = annotator.tab.reply()
+    reissue_link(site.workspace, "simulation", HALFWAY)
+    site.link_query = query_of(site.workspace, "simulation", HALFWAY)
+    assert "This link is not valid" in refusal
+    assert "This link is not valid" in annotator.tab.run()
+    assert every_row(site.workspace)["actions"] == before
+    assert Annotator(site.port, site.link_query, 0).view["svg"] == annotator.view["svg"]
 
 
 def _deltas(screen):
