@@ -60,8 +60,11 @@ def respond(
     key: str,
     values: Mapping[str, Any],
     submit: bool = True,
-) -> None:
-    """Save what is entered on the screen with this key. A reply to an older screen is ignored."""
+) -> bool:
+    """Save what is entered on the screen with this key. A reply to an older screen is ignored.
+
+    Return False if an answer is lost by that, so that the person can be told.
+    """
     with _turn(workspace, participant) as (session, person):
         protocol = protocol_of(person.study)
         if person.is_grader:
@@ -75,6 +78,13 @@ def respond(
                 _submit(session, person, protocol, task, screen.cleaned(values, whole=True))
             elif isinstance(screen, Form):
                 _keep(session, person, task, screen.cleaned(values, whole=False))
+        else:
+            for task in studies.tasks_of(session, person.id):
+                if task.item_id and key.startswith(f"{task.position}."):
+                    screen = _screen(workspace, person, protocol, task)
+                    if isinstance(screen, Form):
+                        return screen.cleaned(values, whole=False) == task.answer
+    return True
 
 
 def skip(workspace: Workspace, participant: ParticipantRow, key: str, reason: str) -> None:

@@ -18,6 +18,7 @@ class StudyForm {
     this.root = root;
     this.listeners = new AbortController();
     document.addEventListener("keydown", (event) => this.onKey(event), { signal: this.listeners.signal });
+    addEventListener("beforeunload", (event) => this.isSlow && event.preventDefault(), { signal: this.listeners.signal });
     this.timer = setInterval(() => this.tick(), TICK_MILLISECONDS);
     // A clicked button must not take the focus, or Enter would press it again.
     root.onmousedown = (event) => event.target.closest("button") && event.preventDefault();
@@ -91,6 +92,10 @@ class StudyForm {
     this.paint();
   }
 
+  get isSlow() {
+    return Boolean(this.waiting) && Date.now() - this.waitingSince > SLOW_MILLISECONDS;
+  }
+
   get unanswered() {
     const isEmpty = (value) => !(value.trim?.() ?? value).length;
     return this.data.questions.filter(({ name, required }) => required && isEmpty(this.values[name]));
@@ -160,8 +165,7 @@ class StudyForm {
       if (box.value !== this.values[box.name]) box.value = this.values[box.name];
     }
     this.root.querySelector(".primary").classList.toggle("idle", this.unanswered.length > 0);
-    const slow = this.waiting && Date.now() - this.waitingSince > SLOW_MILLISECONDS;
-    const trouble = this.problem || (slow && "Not saved yet. Reconnecting…");
+    const trouble = this.problem || (this.isSlow && "Not saved yet. Reconnecting…");
     const calm = this.data.is_item ? (this.waiting ? "Saving…" : "Saved") : "";
     const status = this.root.querySelector(".status");
     status.textContent = trouble || calm;

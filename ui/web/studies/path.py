@@ -21,6 +21,7 @@ from ui.web.text import show_notice, show_text
 
 ASIDE = "study-aside"
 INSTRUCTIONS, COMMENT, SKIP = "Instructions", "Comment", "Skip"
+TOO_LATE = "Your last answer was not saved: that item is no longer open in this tab."
 MARGIN_PIXELS, BAR_PIXELS, GUIDANCE_PIXELS = 32, 40, 62
 
 logger = logging.getLogger(__name__)
@@ -55,7 +56,8 @@ def _save(workspace: Workspace, person: ParticipantRow, reply: Reply) -> None:
     aside, _, key = reply.key.rpartition(":")
     try:
         if not aside:
-            journey.respond(workspace, person, key, reply.values, reply.submit)
+            if not journey.respond(workspace, person, key, reply.values, reply.submit):
+                st.toast(TOO_LATE, icon=":material/error:", duration="infinite")
         elif reply.submit:
             if act := {SKIP: journey.skip, COMMENT: journey.comment}.get(aside):
                 act(workspace, person, key, str(reply.values.get("text", "")))
