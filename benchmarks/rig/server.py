@@ -35,14 +35,14 @@ class Server:
     def __init__(self, through_streamlit: bool = False, env: Mapping[str, str] | None = None):
         self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
-        self.env = {**os.environ, **(env or {})}
+        self.env, self.folder = {**os.environ, **(env or {})}, ROOT
         self.command = [*SUMPROG, "serve", "--no-browser", "--port", str(self.port)]
         if through_streamlit:
             flags = ["--server.headless=true", f"--server.port={self.port}"]
             self.command = [sys.executable, "-m", "streamlit", "run", "streamlit_app.py", *flags]
 
     def start(self) -> None:
-        self.process = subprocess.Popen(self.command, cwd=ROOT, env=self.env)
+        self.process = subprocess.Popen(self.command, cwd=self.folder, env=self.env)
         wait_for_port(self.port, self.process)
 
     def kill(self) -> None:

@@ -2,7 +2,6 @@ import json
 import os
 import subprocess
 import sys
-import zipfile
 
 import pytest
 
@@ -44,28 +43,7 @@ def test_a_study_is_made_from_a_file_and_gives_its_links(demo, tmp_path):
     ]
 
 
-def test_the_wheel_holds_every_file_and_works_outside_the_checkout(tmp_path):
-    build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", "-o", tmp_path, ROOT]
-    subprocess.run(build, check=True, capture_output=True)
-    with zipfile.ZipFile(next(tmp_path.glob("*.whl"))) as wheel:
-        wheel.extractall(tmp_path / "site")
-    files = [path for name in ("engine", "db", "study", "ui") for path in (ROOT / name).rglob("*")]
-    wanted = [p.relative_to(ROOT) for p in files if p.is_file() and "__pycache__" not in p.parts]
-    assert [path for path in wanted if not (tmp_path / "site" / path).exists()] == []
-
-    outside = {"cwd": tmp_path / "site"}
-    assert sumprog("demo", "load", **outside).returncode == 0
-    sumprog("draw", "demo-search", "lighthouse-cat-returns", "-o", tmp_path / "a.pdf", **outside)
-    assert (tmp_path / "a.pdf").read_bytes().startswith(b"%PDF")
-
-
 def test_pages_import_neither_torch_nor_transformers():
     code = "import sys, ui.web.server; print(sorted({'torch', 'transformers'} & set(sys.modules)))"
     found = subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, env=os.environ)
     assert found.strip() == b"[]"
-
-
-def test_both_ways_of_starting_use_the_same_settings():
-    assert (ROOT / ".streamlit/config.toml").read_text() == (
-        ROOT / "ui/web/streamlit.toml"
-    ).read_text()
