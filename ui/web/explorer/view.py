@@ -67,9 +67,9 @@ class View(BaseModel):
         if changes.keys() & {"run"}:
             stale |= {"module", "shape", "height", "flag", "position", "page", "tree", "word"}
         if changes.keys() & {*FILTERS, "sort", "descending"}:
-            stale |= {"page", "document", "tree", "word"}
+            stale |= {"overview", "page", "document", "tree", "word"}
         if changes.keys() & {"page", "document"}:
-            stale |= {"document", "tree", "word"}
+            stale |= {"overview", "document", "tree", "word"}
         return self.of(self.model_dump(exclude=stale, exclude_defaults=True) | changes)
 
     @property

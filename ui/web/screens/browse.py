@@ -85,7 +85,7 @@ def _apply(workspace: Workspace, action: Mapping[str, Any], answer: _Answer) -> 
             answer.view = view.changed(**changes)
         case {"kind": "clear"}:
             changes = dict.fromkeys(FILTERS, "") | action.get("value", {})
-            answer.view = view.changed(overview=False, **changes)
+            answer.view = view.changed(**changes)
         case {"kind": "move", "value": 1 | -1 as by}:
             answer.view = regions.moved(workspace, view.changed(overview=False), by)
         case {"kind": "bookmark", "run": run, "document": document, "value": bool(value)}:
