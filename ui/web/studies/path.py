@@ -57,7 +57,7 @@ def _save(workspace: Workspace, person: ParticipantRow, reply: Reply) -> None:
     try:
         if not aside:
             if not journey.respond(workspace, person, key, reply.values, reply.submit):
-                st.toast(TOO_LATE, icon=":material/error:", duration="infinite")
+                st.toast(TOO_LATE, icon=":material/error:", duration="long")
         elif reply.submit:
             if act := {SKIP: journey.skip, COMMENT: journey.comment}.get(aside):
                 act(workspace, person, key, str(reply.values.get("text", "")))
