@@ -1,5 +1,6 @@
 from collections import Counter
 
+import numpy as np
 import pytest
 from statsmodels.stats.multicomp import pairwise_tukeyhsd
 from statsmodels.stats.oneway import anova_oneway
@@ -65,13 +66,21 @@ def test_the_report_matches_statsmodels_and_values_worked_out_by_hand(workspace)
     telling = found["systems"]["telling"]
     assert (report["pending"], telling["rank"], telling["words"]) == (0, 1, 10)
     assert telling["rouge"]["rouge1"] == pytest.approx(100 * 2 * 4 / (10 + 5))
-    anova = anova_oneway(scores, systems, use_var="equal")
+    anova = anova_oneway(np.array(scores), np.array(systems), use_var="equal")
     assert (found["anova"]["f"], found["anova"]["p"]) == pytest.approx(
         (anova.statistic, anova.pvalue)
     )
     assert sorted(one["tukey_p"] for one in found["differences"]) == pytest.approx(
         sorted(pairwise_tukeyhsd(scores, systems).pvalues), abs=1e-4
     )
+
+
+def test_a_study_too_small_to_resample_gives_its_means(workspace):
+    qa_study(workspace, 2, no_summary=True, people_per_item=1)
+    for answer in ("a footbridge", "I cannot tell", "a footbridge"):
+        read(workspace, answer, "I cannot tell")
+    differences = study.study_report(workspace, "s")["conditions"]["unbounded"]["differences"]
+    assert [one["difference"]["p"] for one in differences] == [None] * 3
 
 
 def test_a_grader_sees_no_system_and_grades_equal_answers_once(workspace):

@@ -4,6 +4,7 @@ import streamlit as st
 
 from engine.errors import SumprogError
 from engine.metrics.tables import Table
+from study.conduct.lifecycle import StudyInfo
 from study.faithfulness.adjudication import adjudicate, disputes
 from study.faithfulness.ratings import RatedStep
 from study.faithfulness.report import label_title
@@ -14,7 +15,8 @@ from ui.web.text import show_notice, show_table, show_text
 WORDS = {True: "yes", False: "no"}
 
 
-def render(workspace: Workspace, study: str) -> None:
+def render(workspace: Workspace, info: StudyInfo) -> None:
+    study = info.name
     if not (steps := disputes(workspace, study)):
         show_notice("The raters agree on every step so far. Disagreements will be listed here.")
         return

@@ -8,7 +8,7 @@ import streamlit as st
 
 from engine.errors import SumprogError
 from engine.validation import read_toml
-from study.conduct.kinds import KINDS, checked_protocol
+from study.conduct.kinds import KINDS
 from study.conduct.lifecycle import create_study, plan_study, revise_study
 from study.conduct.protocol import format_questions, parse_questions
 from study.simulation.protocol import PRESETS
@@ -88,7 +88,7 @@ def render(workspace: Workspace) -> None:
     with design:
         fields = _design_fields(start, runs)
     with texts:
-        _text_fields(fields, start)
+        _text_fields(workspace, fields, start)
     with design:
         try:
             _show_actions(workspace, start, fields.values)
@@ -175,7 +175,7 @@ def _qa_fields(fields: Fields) -> None:
     fields.number(graders, "graders_per_answer", "Graders per answer")
 
 
-def _text_fields(fields: Fields, start: Start) -> None:
+def _text_fields(workspace: Workspace, fields: Fields, start: Start) -> None:
     titles = ["Instructions", "Consent", "Checks", "Crowd work", "Documents", "From a file"]
     instructions, consent, checks, crowd, documents, file = st.tabs(titles)
     fields.add(instructions.text_area, "instructions", "What participants read first", height=360)
@@ -196,7 +196,7 @@ def _text_fields(fields: Fields, start: Start) -> None:
     fields.values["documents"] = [line.strip() for line in listed.splitlines() if line.strip()]
     fields.number(documents, "seed", "Seed for sampling, assignment and resampling", 0)
     with file:
-        _offer_upload(start)
+        _offer_upload(workspace, start)
 
 
 def _comprehension(where: Any, fields: Fields) -> list[Values]:
@@ -210,12 +210,13 @@ def _comprehension(where: Any, fields: Fields) -> list[Values]:
     return parse_questions(typed)
 
 
-def _offer_upload(start: Start) -> None:
+def _offer_upload(workspace: Workspace, start: Start) -> None:
     upload = st.file_uploader("Fill the form from a TOML file", "toml", key=f"{start.number}:file")
     if upload is not None:
         try:
             with as_file(upload) as path:
-                protocol = checked_protocol(read_toml(path), upload.name)
+                # Planned, or the form would quietly put another run in place of a missing one.
+                protocol = plan_study(workspace, read_toml(path), upload.name).protocol
         except SumprogError as error:
             show_notice(str(error), "error")
         else:

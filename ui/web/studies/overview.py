@@ -39,15 +39,15 @@ def render(workspace: Workspace) -> None:
     state.markdown(f"{BADGES[info.state]} {KINDS[info.protocol.kind].title} · {frozen}")
     with actions.container(horizontal=True, horizontal_alignment="right"):
         _show_actions(workspace, info)
-    is_rated = info.protocol.kind == "faithfulness"
-    people, protocol, *own = st.tabs(["Participants", "Protocol"] + ["Adjudication"] * is_rated)
-    with people:
-        board.render(workspace, info)
-    with protocol:
-        _show_protocol(workspace, info)
-    for tab in own:
-        with tab:
-            adjudication.render(workspace, info.name)
+    views = {"Participants": board.render, "Protocol": _show_protocol}
+    if info.protocol.kind == "faithfulness":
+        views["Adjudication"] = adjudication.render
+    # A tab is built when it is opened, so that it has what came in meanwhile.
+    tabs = st.tabs(list(views), key=f"tab:{info.name}", on_change="rerun")
+    for tab, show in zip(tabs, views.values(), strict=True):
+        if tab.open:
+            with tab:
+                show(workspace, info)
 
 
 def _show_actions(workspace: Workspace, info: StudyInfo) -> None:
