@@ -19,7 +19,7 @@ from engine.files import cache_folder
 from engine.modules.backend import SAMPLING_TOP_K, Checkpoint, Decoding, Generation
 from engine.processes import child_environment, module_command
 
-SEQUENCES_PER_BATCH = 64
+SEQUENCES_PER_BATCH = 144
 MAX_REPLICAS = 4
 
 

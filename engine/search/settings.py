@@ -40,7 +40,7 @@ _OURS = SearchSettings(
 )
 PRESETS = {
     "paper": SearchSettings(),
-    "best": _OURS.model_copy(update={"top_k": 3, "queue_size": 6}),
+    "best": _OURS.model_copy(update={"top_k": 3, "queue_size": 6, "outputs_kept": 2}),
     "fast": _OURS.model_copy(update={"top_k": 3, "queue_size": 3}),
 }
 PRESET_MODULES = {"paper": "paper", "best": "best", "fast": "fast"}

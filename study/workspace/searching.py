@@ -23,7 +23,7 @@ from study.workspace.workspace import Workspace
 
 SYSTEM = runs.SEARCH_SYSTEM
 DOCUMENTS_PER_READ = 200
-DOCUMENTS_PER_BATCH = {"cpu": 2, "mps": 4, "cuda": 32}
+DOCUMENTS_PER_BATCH = {"cpu": 4, "mps": 4, "cuda": 32}
 
 
 @dataclass(frozen=True, slots=True)
