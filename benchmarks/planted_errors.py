@@ -45,8 +45,9 @@ def swap_name(step: RealStep, chance: random.Random) -> str | None:
     """Put another of the document's names in the place of one, as a bad fusion would."""
     names = set(_NAME.findall(step.document))
     places = [one for one in _CAPITALISED.finditer(step.output) if one[0] in names]
-    said = set(re.findall(r"\w+", step.output))
-    others = sorted(name for name in names if said.isdisjoint(name.split()))
+    # By their first letters, since "Iraqi" for "Iraq" or "Europe" for "European" is no error.
+    said = {word[:4] for word in re.findall(r"\w+", step.output)}
+    others = sorted(name for name in names if said.isdisjoint(word[:4] for word in name.split()))
     if not (places and others):
         return None
     return _replace(chance.choice(places), chance.choice(others))
