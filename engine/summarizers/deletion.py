@@ -33,6 +33,11 @@ def kept_text(sentence: str, kept: Sequence[bool]) -> str:
     """Return the kept tokens as a sentence, without the punctuation that a deletion stranded."""
     found = list(_TOKEN.finditer(sentence))
     chosen = [at for at, keep in enumerate(kept) if keep]
+    for span in dropped_spans(kept):
+        # An aside takes both of its commas with it.
+        for inner, outer in ((span.start, span.stop), (span.stop - 1, span.start - 1)):
+            if len(span) > 1 and outer in chosen and found[inner][0] == found[outer][0] == ",":
+                chosen.remove(outer)
     openings, closings = set(), set()
     for pair in _PAIRS:
         marks = [at for at, token in enumerate(found) if token[0] in pair]

@@ -41,7 +41,7 @@ class LossWeights(Settings):
 # Tuned for ROUGE-1 on held-out CNN stories. A lower weight on dropping gives longer summaries.
 TUNED_WEIGHTS: dict[str, dict[str, float]] = {
     "extractive": {"drop_sentence": 1.25},
-    "compressive": {"drop_sentence": 1.5, "drop_word": 0.2},
+    "compressive": {"drop_sentence": 1.0, "drop_word": 0.15},
     "bow": {},
 }
 

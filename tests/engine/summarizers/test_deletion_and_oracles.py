@@ -29,6 +29,8 @@ def marked(text):
     [
         ("The bridge{, built in 1902,} closed.", "The bridge closed."),
         ("{On Monday}, the U.S. paid $1,200.50{, he said}.", "The U.S. paid $1,200.50."),
+        ("Nine people{, including a guard}, died.", "Nine people died."),
+        ("Nine people, {including a guard, }died.", "Nine people died."),
         ("It closed, {he said}.", "It closed."),
         ('"We will win{," she said.}', "We will win."),
         ('He called it "{very }odd"{ on Friday}.', 'He called it "odd".'),

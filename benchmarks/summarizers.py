@@ -1,0 +1,93 @@
+"""Runs every summarizer on a corpus of the workspace, and compares them. The same command resumes.
+
+Run: python -m benchmarks.summarizers CORPUS --limit 200
+"""
+
+from collections import Counter
+from itertools import combinations
+from statistics import fmean, pstdev
+from typing import Annotated, Any
+
+import typer
+from tqdm import tqdm
+
+from engine.metrics.tables import Table, format_p
+from engine.program.facets import length_in_words
+from engine.program.tree import shape
+from engine.summarizers.catalog import FALLBACK, SYSTEMS, summarizer_settings
+from engine.training.rewards import says_the_same
+from study import Workspace, evaluate
+from study.workspace.browsing import read_run
+from study.workspace.evaluation_tables import evaluation_tables
+from study.workspace.summarizing import summarize_corpus
+
+MODULES = ("compression", "paraphrase", "fusion")
+RUNS = {name: summarizer_settings(name) for name in SYSTEMS} | {
+    "random-sp-extracts": summarizer_settings("random-sp", form="extract-and-build")
+}
+COMPARISONS = [
+    ("joint", "random-sp"),
+    ("extract-and-build", "random-sp-extracts"),
+    ("joint", "lead"),
+    ("extract-and-build", "lead"),
+    ("exconsumm-extractive", "lead"),
+    ("exconsumm-compressive", "exconsumm-extractive"),
+    ("exconsumm-compressive", "extract-then-compress"),
+    ("oracle-compressive", "oracle-extractive"),
+]
+
+
+def gaps(against: dict[str, Any]) -> list[str]:
+    tests = (against[metric] for metric in ("rouge1", "rouge2", "rougeL"))
+    return [f"{one['difference']:+.2f} (p {format_p(one['p'])})" for one in tests]
+
+
+def variety(workspace: Workspace, run: str, limit: int) -> list[str]:
+    outputs = read_run(workspace, run)[:limit]
+    programs = [one.program for one in outputs if one.program]
+    steps = [step for program in programs for step in program.steps()]
+    modules = Counter(step.module for step in steps)
+    shapes = Counter(shape(tree) for program in programs for tree in program.trees)
+    repeats = [
+        any(says_the_same(*pair) for pair in combinations(one.summary, 2)) for one in outputs
+    ]
+    return [
+        f"{pstdev(length_in_words(one.summary) for one in outputs):.1f}",
+        *(_share(modules[module], len(steps)) for module in MODULES),
+        _share(sum(step.flaw is not None for step in steps), len(steps)),
+        _share(max(shapes.values(), default=0), shapes.total()),
+        f"{fmean(repeats):.1%}",
+        str(sum(FALLBACK in one.notes for one in outputs)),
+    ]
+
+
+def _share(count: int, total: int) -> str:
+    return f"{count / total:.1%}" if total else "n/a"
+
+
+def main(
+    corpus: str,
+    limit: int = 200,
+    without: Annotated[list[str] | None, typer.Option(help="A system to leave out.")] = None,
+) -> None:
+    workspace = Workspace()
+    runs = {name: f"{corpus}-{name}" for name in RUNS if name not in (without or ())}
+    for name, run in tqdm(runs.items(), "Summarizing", unit="system"):
+        summarize_corpus(workspace, corpus, run, RUNS[name], limit=limit)
+    results = {name: evaluate(workspace, run, limit=limit) for name, run in runs.items()}
+    _, means = next(evaluation_tables(results))
+    print(means.text(), end="\n\n")
+    rows = [
+        [ours, theirs, *gaps(result["against"])]
+        for ours, theirs in COMPARISONS
+        if {ours, theirs} <= runs.keys()
+        for result in [evaluate(workspace, runs[ours], against=runs[theirs], limit=limit)]
+    ]
+    print(Table(["Run", "Against", "ROUGE-1", "ROUGE-2", "ROUGE-L"], rows).text(), end="\n\n")
+    header = ["Run", "Words, SD", *MODULES, "Fail a guard", "Top shape", "Repeat", "Fallbacks"]
+    rows = [[name, *variety(workspace, run, limit)] for name, run in runs.items()]
+    print(Table(header, rows).text())
+
+
+if __name__ == "__main__":
+    typer.run(main)
