@@ -48,7 +48,7 @@ def coverage(share: float, raters: int, studies: int) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--studies", type=int, default=2000)
+    parser.add_argument("--studies", type=int, default=1000)
     studies = parser.parse_args().studies
     rows = []
     for design, people, documents in DESIGNS:

@@ -82,7 +82,9 @@ def label_of(person: ParticipantRow) -> str:
 
 
 def seconds_on(task: TaskRow) -> float | None:
-    return task.finished_at and round((task.finished_at - task.started_at).total_seconds(), 1)
+    if task.finished_at is None:
+        return None
+    return round((task.finished_at - task.started_at).total_seconds(), 1)
 
 
 def idle_since(protocol: StudyProtocol) -> datetime:

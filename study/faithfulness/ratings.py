@@ -65,7 +65,7 @@ def rated_steps(records: Records[FaithfulnessProtocol]) -> list[RatedStep]:
 
 
 def labels_in(steps: list[RatedStep]) -> list[str]:
-    return list(max((step.labels for step in steps), key=len, default=()))
+    return max((list(step.labels) for step in steps), key=len, default=[])
 
 
 def export(

@@ -80,6 +80,8 @@ def findings(workspace: Workspace, records: Records[FaithfulnessProtocol]) -> Fi
         | {"nli_flag": flags},
         sections,
         small_sample_warnings(counts["raters"], programs, "raters", "programs"),
+        f"The figures rest on {counted(counts['ratings'], 'rating')} of "
+        f"{counted(len(rated), 'step')} by {counted(counts['raters'], 'rater')}. "
         "Shares are of all ratings, for each run separately. The primary metric is the share of "
         f"steps that {_PRIMARY[protocol.primary_metric]}. Intervals (95%) are Wilson's, at the "
         f"effective sample size given by {RESAMPLES:,} bootstrap resamples (seed {protocol.seed}) "
@@ -94,7 +96,7 @@ def findings(workspace: Workspace, records: Records[FaithfulnessProtocol]) -> Fi
 def design(protocol: FaithfulnessProtocol, items: Sequence[StudyItemRow]) -> str:
     modules = Counter(item.content["module"] for item in items)
     drawn = (
-        f"every step of {counted(protocol.programs, 'program')}"
+        f"the steps of {counted(protocol.programs, 'program')}"
         if protocol.sample == "program"
         else f"up to {counted(protocol.steps_per_module, 'step')} of each module"
     )

@@ -56,7 +56,7 @@ class ConditionResult:
 
 def findings(workspace: Workspace, records: Records[QaProtocol]) -> Findings:
     protocol, answers = records.protocol, read_answers(records)
-    results = {
+    results: dict[str, ConditionResult] = {
         condition: _condition(records, condition, observations)
         for condition in protocol.conditions
         if (observations := _observations(answers, condition))
@@ -81,7 +81,7 @@ def findings(workspace: Workspace, records: Records[QaProtocol]) -> Findings:
     graders = agreement({one.key: one.grades for one in answers if one.grades}, "interval")
     sections = [part for name, result in results.items() for part in _sections(name, result)]
     return Findings(
-        _headline(results),
+        _headline(results, counts["pending"]),
         counts,
         {"conditions": {name: asdict(result) for name, result in results.items()}}
         | {"grader_agreement": asdict(graders)},
@@ -111,7 +111,7 @@ def design(protocol: QaProtocol, items: Sequence[StudyItemRow]) -> str:
         f"({'; '.join(sources)}) on {counted(len(asked), 'document')}, from a summary alone. The "
         f"summaries came from {runs} and were shown "
         f"{' or '.join(lengths[one] for one in protocol.conditions)}"
-        f"{'; a further arm had no summary' if protocol.no_summary else ''}. Each was assigned to "
+        f"{'; a further arm had no summary' if protocol.no_summary else ''}. Each text went to "
         f"{counted(protocol.people_per_item, 'person', 'people')}. Systems were spread as evenly "
         "as possible within each participant, and nobody saw a document twice, so the full design "
         f"takes at least {counted(protocol.people_needed, 'person', 'people')}."
@@ -213,12 +213,12 @@ def _grader_sections(graders: Agreement) -> list[Section]:
     return [Section("Agreement between graders", caption, table)]
 
 
-def _headline(results: dict[str, ConditionResult]) -> str:
+def _headline(results: dict[str, ConditionResult], pending: int) -> str:
     parts = [
         " and ".join(name for name, one in result.systems.items() if one.rank == 1)
         + f", {max(one.score.mean for one in result.systems.values()):.1f} ({condition})"
         for condition, result in results.items()
     ]
-    return (
-        f"Highest score: {'; '.join(parts)}." if parts else "Scores appear as answers are graded."
-    )
+    if not parts:
+        return "Scores appear as answers are graded."
+    return f"Highest score{', before grading is done' if pending else ''}: {'; '.join(parts)}."

@@ -68,7 +68,10 @@ def as_html(report: Report, whole_page: bool = True) -> str:
     import jinja2
 
     source = Path(__file__).with_name("report.html").read_text(encoding="utf-8")
-    return jinja2.Template(source, autoescape=True, undefined=jinja2.StrictUndefined).render(
+    template: jinja2.Template = jinja2.Template(
+        source, autoescape=True, undefined=jinja2.StrictUndefined
+    )
+    return template.render(
         report=report,
         kind=KINDS[report.kind].title,
         plot_svg=plot_svg,

@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from engine import Document, Leaf, Program, Step
 from study.conduct.lifecycle import list_studies
 from study.workspace.exploring import inspect
-from tests.browser.driving import Server, choose, click_through, steps_drawn
+from tests.browser.driving import Server, click_through, steps_drawn
 from tests.helpers import AWKWARD, wait_until
 from tests.study.workspace.runs import add_run
 
@@ -130,8 +130,6 @@ def test_browse_leads_on_to_the_builder_a_search_and_a_study(page, browsing, wor
     page.get_by_label("Module").select_option("fusion")
     page.get_by_role("button", name="Send to a study").click()
     expect(page.get_by_text("Limited to the 1 id")).to_be_visible()
-    choose(page, "Kind", "Module faithfulness")
-    page.get_by_label("Programs a run").fill("1")
     page.get_by_label("Name", exact=True).fill("chosen")
     page.keyboard.press("Enter")
     page.get_by_role("button", name="Create the study").click()

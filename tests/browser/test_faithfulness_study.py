@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 from study.conduct.lifecycle import delete_study
 from study.participants import open_link
 from tests.browser.driving import begin_study, on_screen
-from tests.helpers import AWKWARD
+from tests.helpers import AWKWARD, wait_until
 from tests.study.small_studies import board, exported, rating_study
 
 CHECK = [{"question": AWKWARD, "options": ["right", "wrong"], "answer": "right"}]
@@ -55,7 +55,12 @@ def test_two_crowd_workers_rate_from_the_keyboard_and_a_dispute_is_settled(
     page.reload()
     answer_the_check(page, "right")
     on_screen(page, "Step 1 of 2")
-    page.keyboard.press("n")
+    for key in ("2", "Enter"):
+        page.keyboard.press(key)
+    wait_until(lambda: "paraphrase" in exported(workspace, "log")[-1]["detail"])
+    expect(page.locator(".status")).to_have_text("Please answer first.")
+    for key in "2n":
+        page.keyboard.press(key)
     expect(page.locator(".status")).to_have_text("Saved")
     page.reload()
     expect(page.get_by_role("radio", name="Non-factual")).to_be_checked()

@@ -19,11 +19,11 @@ def write_a_question_and_create_the_study(page, server):
     page.get_by_role("button", name="Save the questions").click()
     expect(page.get_by_text("1 question on 1 document")).to_be_visible()
     page.get_by_text("New study").click()
+    page.get_by_role("tab", name="Crowd work").click()
+    page.get_by_label("Completion code").fill("C0DE")
     choose(page, "Kind", "Question answering")
     page.get_by_text("Add a no-summary arm").click()
     page.get_by_label("People per item").fill("1")
-    page.get_by_role("tab", name="Crowd work").click()
-    page.get_by_label("Completion code").fill("C0DE")
     page.get_by_role("button", name="Preview").click()
     on_screen(page, "Before you start")
     page.get_by_role("button", name="Next screen").click()
@@ -33,7 +33,7 @@ def write_a_question_and_create_the_study(page, server):
     page.get_by_role("button", name="Create the study").click()
     expect(page.get_by_text("That takes at least 2 people")).to_be_visible()
     page.get_by_role("button", name="Add graders").click()
-    expect(page.get_by_role("cell", name="grader")).to_be_visible()
+    expect(page.get_by_text("1 grader")).to_be_visible()
 
 
 def take_part(page, link):

@@ -23,6 +23,8 @@ def render() -> None:
 
 def start_study_from(run: str, document_ids: Sequence[str]) -> None:
     """Leave the current page for the form of a new study of these documents."""
-    editor.begin({"run": run, "runs": [run], "documents": list(document_ids)})
+    # This design suits any run with programs, and any number of documents.
+    design = {"kind": "faithfulness", "sample": "module"}
+    editor.begin({**design, "run": run, "runs": [run], "documents": list(document_ids)})
     open_view(editor.VIEW, "view")
     st.switch_page(st.Page(render, url_path="studies"))

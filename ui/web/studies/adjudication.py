@@ -45,7 +45,7 @@ def _show_step(workspace: Workspace, study: str, step: RatedStep) -> None:
     ]
     show_table(Table(["Rater", *map(label_title, step.labels)], rows))
     with st.form(f"ruling:{step.item_id}", border=False):
-        marks = {}
+        marks: dict[str, bool] = {}
         with st.container(horizontal=True, gap="large"):
             for label in step.disputed:
                 ruled = step.settled(label)

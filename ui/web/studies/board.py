@@ -8,6 +8,7 @@ import streamlit as st
 
 from engine.errors import SumprogError
 from engine.metrics.tables import Table
+from engine.wording import counted
 from study import participants as people
 from study.conduct.filling import filling
 from study.conduct.lifecycle import StudyInfo
@@ -46,8 +47,11 @@ def _show_progress(workspace: Workspace, study: str, labels: list[str]) -> None:
     if not everyone:
         show_notice("Nobody has a link yet. Add one, or choose Preview to try the study yourself.")
         return
-    statuses = Counter("grading" if one.is_grader else one.status for one in everyone)
-    show_text(" · ".join(f"{count} {status}" for status, count in statuses.items()), "heading")
+    statuses = Counter(one.status for one in everyone if not one.is_grader)
+    counts = [f"{count} {status}" for status, count in statuses.items()]
+    if graders := sum(one.is_grader for one in everyone):
+        counts.append(counted(graders, "grader"))
+    show_text(" · ".join(counts), "heading")
     filled = filling(workspace, study)
     if filled.share is not None:
         st.progress(filled.share, filled.text)
@@ -101,7 +105,9 @@ def _show_person(workspace: Workspace, study: str, person: Participant) -> None:
         if link:
             st.link_button("Open", link)
             st.button("Revoke", on_click=people.revoke_link, args=who, help="Stop this link.")
-        st.button("Reissue", on_click=people.reissue_link, args=who, help="Replace this link.")
+        if st.button("Reissue", help="Replace this link."):
+            people.reissue_link(*who)
+            st.rerun()
         if person.exclusion is None:
             with st.popover("Exclude"), st.form(f"exclude:{person.label}", border=False):
                 reason = st.text_input("Reason, which the report states")

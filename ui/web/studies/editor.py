@@ -21,6 +21,10 @@ from ui.web.widgets import as_file, open_view
 
 VIEW, STUDIES_VIEW = "New study", "Studies"
 KEY = "study-editor"
+FOR_ANY_KIND = (
+    "run", "runs", "documents", "consent", "seed", "attention_checks",
+    "open_link", "completion_code", "completion_url", "abandon_after_minutes",
+)  # fmt: skip
 PRESET_TITLES = {"paper": "The paper's: one arm", "controlled": "Controlled: two arms"}
 FAITHFULNESS_METRICS = {"intended_operation": "Own operation", "non_factual": "Non-factual"}
 
@@ -43,21 +47,28 @@ class Fields:
         fields = KINDS[kind].protocol.model_fields
         defaults = {name: one.default for name, one in fields.items() if not one.is_required()}
         given = start.values
-        if (given.get("kind", kind), given.get("preset", preset)) != (kind, preset):
-            kept = ("name", "run", "runs", "documents")
-            given = {name: given[name] for name in kept if name in given}
-        self.initial = defaults | PRESETS.get(preset, {}) | given
-        self.prefix = f"{start.number}:{kind}:{preset}"
+        if given.get("kind", kind) != kind:
+            given = {name: value for name, value in given.items() if name in FOR_ANY_KIND}
+        if given.get("preset", preset) != preset:
+            given = given | PRESETS[preset]
+        self.initial: Values = defaults | PRESETS.get(preset, {}) | given
+        self.form, self.kind, self.preset = start.number, kind, preset
         self.values: Values = {"kind": kind} | ({"preset": preset} if preset else {})
+
+    def key(self, name: str) -> str:
+        """An entry stays when the kind or the preset changes, unless its key names them."""
+        kind = "" if name in FOR_ANY_KIND else self.kind
+        preset = self.preset if name in PRESETS.get(self.preset, {}) else ""
+        return f"{self.form}:{kind}:{preset}:{name}"
 
     def add(self, widget: Any, name: str, label: str, **options: Any) -> Any:
         initial = self.initial.get(name)
-        self.values[name] = widget(label, value=initial, key=f"{self.prefix}:{name}", **options)
+        self.values[name] = widget(label, value=initial, key=self.key(name), **options)
         return self.values[name]
 
     def number(self, where: Any, name: str, label: str, least: int = 1, empty: str = "") -> None:
         """`empty` says what no number means. The box cannot be cleared, so it shows 0."""
-        initial, key = self.initial.get(name) or 0, f"{self.prefix}:{name}"
+        initial, key = self.initial.get(name) or 0, self.key(name)
         label, least = (f"{label} (0: {empty})", 0) if empty else (label, least)
         value = where.number_input(label, least, value=initial, step=1, key=key)
         self.values[name] = None if empty and not value else value
@@ -65,13 +76,13 @@ class Fields:
     def choice(self, where: Any, name: str, label: str, titles: Mapping[str, str]) -> Any:
         options, initial = list(titles), self.initial.get(name)
         index = options.index(initial) if initial in options else 0
-        key = f"{self.prefix}:{name}"
+        key = self.key(name)
         self.values[name] = where.selectbox(label, options, index, titles.__getitem__, key)
         return self.values[name]
 
     def several(self, where: Any, name: str, label: str, options: list[str]) -> None:
         initial = [one for one in self.initial.get(name, options[:1]) if one in options]
-        self.values[name] = where.multiselect(label, options, initial, key=f"{self.prefix}:{name}")
+        self.values[name] = where.multiselect(label, options, initial, key=self.key(name))
 
 
 def begin(values: Mapping[str, Any], revises: bool = False) -> None:
@@ -191,7 +202,7 @@ def _text_fields(workspace: Workspace, fields: Fields, start: Start) -> None:
         "Only these document ids, one a line (leave empty for all)",
         "\n".join(fields.initial["documents"]),
         height=240,
-        key=f"{start.number}:documents",
+        key=fields.key("documents"),
     )
     fields.values["documents"] = [line.strip() for line in listed.splitlines() if line.strip()]
     fields.number(documents, "seed", "Seed for sampling, assignment and resampling", 0)
@@ -205,7 +216,7 @@ def _comprehension(where: Any, fields: Fields) -> list[Values]:
         "one. Leave a blank line between questions.",
         format_questions(map(dict, fields.initial["comprehension"])),
         height=220,
-        key=f"{fields.prefix}:comprehension",
+        key=fields.key("comprehension"),
     )
     return parse_questions(typed)
 

@@ -28,7 +28,7 @@ class StudyForm {
     const isNew = this.data?.key !== data.key;
     Object.assign(this, { data, setStateValue });
     if (isNew) this.begin();
-    if (this.waiting?.id === data.handled) Object.assign(this, { waiting: null, problem: data.problem });
+    if (this.waiting?.id === data.handled) Object.assign(this, { waiting: null, problem: data.problem || this.problem });
     this.paint();
   }
 
