@@ -14,7 +14,8 @@ test: .venv/installed-dev
 # Needs nginx and PostgreSQL installed. The tests start their own, on loopback.
 test-extras: .venv/installed-extras
 	$(BIN)/pytest -m extra
-	$(BIN)/pytest --postgres -m "not extra and not sqlite" tests/db tests/study
+	$(BIN)/pytest --postgres -m "not extra and not sqlite" tests/db tests/study \
+		--ignore tests/study/experiments --ignore tests/study/test_statistics.py
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

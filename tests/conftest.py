@@ -47,7 +47,9 @@ def postgres():
 def own_database(request, tmp_path, monkeypatch):
     location = str(tmp_path / "workspace.db")
     if request.config.getoption("postgres"):
-        location = request.getfixturevalue("postgres").new_database()
+        server = request.getfixturevalue("postgres")
+        location = server.new_database()
+        request.addfinalizer(server.drop_databases)
     monkeypatch.setenv("SUMPROG_DB", location)
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "data"))
 

@@ -26,6 +26,7 @@ class Postgres:
         self.psycopg = pytest.importorskip("psycopg", reason="needs the postgres extra")
         initdb = program("initdb", *Path("/usr/lib/postgresql").glob("*/bin"))
         self.folder, self.port, self.numbers = folder, free_port(), itertools.count()
+        self.names = []
         self.server = Path(initdb).resolve().with_name("postgres")
         self.user = "postgres" if os.geteuid() == 0 else None  # It refuses to run as root.
         if self.user:
@@ -43,10 +44,18 @@ class Postgres:
         self.process.wait()
 
     def new_database(self):
-        name = f"workspace{next(self.numbers)}"
-        with self.psycopg.connect(self._url("postgres"), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+        self.names.append(name := f"workspace{next(self.numbers)}")
+        self._execute(f"CREATE DATABASE {name}")
         return self._url(name)
+
+    def drop_databases(self):
+        """Each has hundreds of files, which take far longer to delete once they reach the disk."""
+        while self.names:
+            self._execute(f"DROP DATABASE {self.names.pop()} WITH (FORCE)")
+
+    def _execute(self, statement):
+        with self.psycopg.connect(self._url("postgres"), autocommit=True) as connection:
+            connection.execute(statement)
 
     def _url(self, name):
         return f"postgresql://tester@127.0.0.1:{self.port}/{name}"
