@@ -87,6 +87,12 @@ def exit_with_parent() -> None:
     threading.Thread(target=wait, daemon=True).start()
 
 
+def give_way_to_parent() -> None:
+    """A model takes every core, so clicks go first, then the worker, then batch work."""
+    if sys.platform != "win32":
+        os.nice(NICENESS)
+
+
 def do_batch_job(workspace: Workspace, job_id: int) -> None:
     with workspace.database.read() as session:
         job = session.get(JobRow, job_id)
@@ -149,8 +155,7 @@ def _lock(workspace: Workspace) -> FileLock:
 
 def _main() -> None:
     exit_with_parent()
-    if sys.platform != "win32":
-        os.nice(NICENESS)
+    give_way_to_parent()
     workspace = Workspace()
     with _lock(workspace):
         do_batch_job(workspace, int(sys.argv[1]))

@@ -13,7 +13,7 @@ from db.database import StorageError
 from db.repositories import jobs
 from engine.errors import SumprogError
 from engine.processes import child_environment, module_command
-from study.workspace.batch_process import BatchProcess, exit_with_parent
+from study.workspace.batch_process import BatchProcess, exit_with_parent, give_way_to_parent
 from study.workspace.model_jobs import HANDLERS
 from study.workspace.workspace import LOCATION_VARIABLE, Workspace
 
@@ -89,6 +89,7 @@ class WorkerProcess:
 
 def _main() -> None:
     exit_with_parent()
+    give_way_to_parent()
     workspace = Workspace()
     with FileLock(workspace.side_file("worker.lock")):
         Worker(workspace).run()
