@@ -70,6 +70,11 @@ def survey(researcher, queries, requests):
 def _views(tab, page, all_of_them):
     here = {"page_script_hash": page.page_script_hash}
     yield (first := tab.run(**here))
+    for block in (message.delta.add_block for message in first.messages):
+        if block.tab_container.id:
+            tabs = block.tab_container.id
+        elif block.tab.label:
+            yield tab.run(WidgetState(id=tabs, string_value=block.tab.label), **here)
     if not all_of_them:
         return
     for group in first.elements("button_group"):
