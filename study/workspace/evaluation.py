@@ -73,7 +73,8 @@ def summary_lengths(
     workspace: Workspace, run_names: Sequence[str], limit: int | None = None
 ) -> tuple[dict[str, list[int]], list[int]]:
     """Return the length in words of each run's summaries, and of their documents' references."""
-    found, references = {}, {}
+    found = {}
+    references: dict[int, int] = {}
     with workspace.database.read() as session:
         for run in run_names:
             lengths = _lengths(session, names.get(session, RunRow, run).id, limit)

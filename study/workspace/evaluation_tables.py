@@ -70,7 +70,7 @@ def length_plot(
 
     figure = Figure(figsize=(7, 4), layout="constrained")
     axes = figure.subplots()
-    marks = [
+    marks: list[Any] = [
         axes.plot(middles, shares(values), _DASHES[at % len(_DASHES)], linewidth=1.8)[0]
         for at, values in enumerate(lengths.values())
     ]

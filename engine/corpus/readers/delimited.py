@@ -65,9 +65,12 @@ def parsed_lines(source: Source, separator: str, quoted: bool) -> Iterator[table
             yield line
 
     name = source.name
-    quoting = csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE
     reader = csv.reader(
-        measured(), delimiter=separator, quoting=quoting, skipinitialspace=True, strict=True
+        measured(),
+        delimiter=separator,
+        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
+        skipinitialspace=True,
+        strict=True,
     )
     try:
         for cells in reader:

@@ -98,7 +98,7 @@ class DocumentColumns(NamedTuple):
 
 def row_of_object(place: str, record: Mapping[str, Any]) -> Row:
     """Return a row in which `{"systems": {"bart": ...}}` is the column `systems.bart`."""
-    fields = {}
+    fields: dict[str, Any] = {}
     for name, value in record.items():
         if isinstance(value, dict) and value and columns.plain(name) not in columns.USUAL_NAMES:
             fields |= {f"{name}.{key}": inner for key, inner in value.items()}

@@ -82,8 +82,8 @@ def _search_form(corpus: str, runs: Sequence[str]) -> Start:
         )
         name = f"{target or corpus}-{'top-1' if top_1 else 'explained'}"
         run = named.text_input("Name of the new run", name).strip()
-    chosen = {"corpus": corpus, "run": run, "preset": preset, "top_1": top_1}
-    return partial(batch_jobs.start_search, target=target or None, **chosen)
+    start = partial(batch_jobs.start_search, corpus=corpus, run=run, preset=preset)
+    return partial(start, target=target or None, top_1=top_1)
 
 
 def _summarizer_form(corpus: str, _: Sequence[str]) -> Start:
