@@ -65,7 +65,7 @@ def main(runs: list[str], entailment: bool = False, limit: int | None = None) ->
             scores = model.probabilities([(" ".join(inputs), text) for inputs, text in steps])
             show("chosen steps that are entailed", (score > 0.5 for score in scores))
         [run] = [one for one in list_runs(workspace) if one.name == name]
-        if run.system == SYSTEM:
+        if run.system == SYSTEM and not run.explains:
             show_tried_steps(workspace, run, outputs)
 
 
