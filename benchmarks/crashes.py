@@ -18,15 +18,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import psutil
-from sqlalchemy import func, select
 from websockets.exceptions import ConnectionClosed
 
 from benchmarks.rig.annotator import STUDY, Annotator, lost_and_doubled, seat_annotators
 from benchmarks.rig.server import ROOT, SUMPROG, Server
 from db.copying import damage_in
-from db.tables.runs import CorpusRow, DocumentRow
 from study import Workspace, study_report
 from study.demo.content import demo_articles
+from study.workspace.browsing import list_corpora
 
 IMPORTED_DOCUMENTS = 2000
 PAUSE_SECONDS = 0.1
@@ -83,27 +82,28 @@ class Trial:
     def _kill_import(self) -> None:
         corpus = f"import-{self.counts['imports killed'] + self.counts['imports that finished']}"
         with self._annotating(PAUSE_SECONDS), self._start_import(corpus) as process:
-            # The first third is Python starting, where there is nothing to break.
-            time.sleep(self.random.uniform(0.35, 1) * self.import_seconds)
+            # The first half is Python starting, where there is nothing to break.
+            time.sleep(self.random.uniform(0.5, 1.1) * self.import_seconds)
             process.kill()
         self.counts["imports killed" if process.returncode else "imports that finished"] += 1
-        with self.workspace.database.read() as session:
-            found = session.scalar(select(CorpusRow.id).filter_by(name=corpus))
-            size = session.scalar(select(func.count(DocumentRow.id)).filter_by(corpus_id=found))
-        self.counts["partial imports"] += found is not None and size != IMPORTED_DOCUMENTS
+        size = list_corpora(self.workspace).get(corpus)
+        self.counts["partial imports"] += size not in (None, IMPORTED_DOCUMENTS)
 
     def _time_a_whole_import(self) -> None:
         article = demo_articles()[0]
-        line = json.dumps({"sentences": article.sentences, "reference": article.reference})
-        (self.folder / "articles.jsonl").write_text(f"{line}\n" * IMPORTED_DOCUMENTS)
+        texts = {"sentences": article.sentences, "reference": article.reference}
+        lines = (json.dumps({"id": number, **texts}) for number in range(IMPORTED_DOCUMENTS))
+        (self.folder / "articles.jsonl").write_text("\n".join(lines))
         start = time.perf_counter()
-        if self._start_import("whole").wait():
-            raise RuntimeError("An import failed with nothing to disturb it.")
+        self._start_import("whole").wait()
         self.import_seconds = time.perf_counter() - start
+        if list_corpora(self.workspace).get("whole") != IMPORTED_DOCUMENTS:
+            raise RuntimeError("An import failed with nothing to disturb it.")
 
     def _start_import(self, corpus: str) -> subprocess.Popen[bytes]:
         command = [*SUMPROG, "import", str(self.folder / "articles.jsonl"), "--corpus", corpus]
-        return subprocess.Popen(command, cwd=ROOT, env=self.server.env, stderr=subprocess.DEVNULL)
+        quiet = subprocess.DEVNULL
+        return subprocess.Popen(command, cwd=ROOT, env=self.server.env, stdout=quiet, stderr=quiet)
 
     @contextmanager
     def _annotating(self, pause: float) -> Iterator[None]:
