@@ -1,7 +1,7 @@
 """ROUGE F1 from 0 to 100. The values are rouge-score's with stemming, computed faster."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from statistics import fmean
@@ -18,7 +18,6 @@ LABELS = dict(zip(METRICS, ("ROUGE-1", "ROUGE-2", "ROUGE-L", "ROUGE-Lsum"), stri
 SIGNATURE = f"rouge:f1|stemmer:porter|average:mean|sumprog:{VERSION}"
 
 Scores = Mapping[str, float]
-SentenceMetric = Callable[[str, str], float]
 
 _STEMMER = SimpleNamespace(stem=stem)
 

@@ -6,7 +6,7 @@ from engine.modules.guards import uses_every_input
 from engine.modules.interface import Candidates, Request
 from engine.program.tree import Leaf, Step
 from engine.search.moves import Move, Node, possible_moves
-from engine.search.scoring import SENTENCE_METRICS, reach
+from engine.search.scoring import closeness, reach
 from engine.search.settings import SearchSettings
 
 
@@ -20,7 +20,7 @@ class Frontier:
         ]
 
     def score(self, text: str) -> float:
-        return SENTENCE_METRICS[self.settings.metric](text, self.target)
+        return closeness(self.settings.metric, text, self.target)
 
     def best_moves(self, height: int, arities: Mapping[str, int]) -> list[Move]:
         """Return the ranked and pruned queue for one height."""
@@ -50,12 +50,15 @@ class Frontier:
         """Whether the inputs hold enough of the target, and each holds a part that is its own."""
         texts = move.request.inputs
         each_helps = len(texts) == 1 or uses_every_input(texts, self.target)
-        return each_helps and reach(texts, self.target) > score
+        return each_helps and self._reach(move) > score
 
     def _promise(self, move: Move) -> float:
         """Halfway between where the move starts and the most that it could reach."""
         start = sum(node.score for node in move.operands) / len(move.operands)
-        return (start + reach(move.request.inputs, self.target)) / 2
+        return (start + self._reach(move)) / 2
+
+    def _reach(self, move: Move) -> float:
+        return reach(self.settings.metric, move.request.inputs, self.target)
 
     def _beats_inputs(self, text: str, move: Move) -> bool:
         return self.score(text) > max(node.score for node in move.operands) + self.settings.min_gain

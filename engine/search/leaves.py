@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from engine.search.scoring import SENTENCE_METRICS, reach
+from engine.search.scoring import closeness, reach
 from engine.search.settings import SearchSettings
 
 
@@ -16,8 +16,8 @@ def choose_leaves(
 
 
 def top_sentences(sentences: Sequence[str], target: str, settings: SearchSettings) -> list[int]:
-    metric = SENTENCE_METRICS[settings.leaf_metric]
-    ranked = sorted(range(len(sentences)), key=lambda i: -metric(sentences[i], target))
+    metric = settings.leaf_metric
+    ranked = sorted(range(len(sentences)), key=lambda i: -closeness(metric, sentences[i], target))
     return sorted(ranked[: settings.top_k])
 
 
@@ -25,10 +25,10 @@ def _covering_sentences(
     sentences: Sequence[str], target: str, settings: SearchSettings
 ) -> list[int]:
     """Take the closest sentence, then by turns one that adds most to it and the next closest."""
-    metric = SENTENCE_METRICS[settings.leaf_metric]
-    closeness = [metric(text, target) + reach([text], target) for text in sentences]
-    closest = sorted(range(len(sentences)), key=lambda i: -closeness[i])
+    metric = settings.leaf_metric
+    merits = [closeness(metric, text, target) + reach(metric, [text], target) for text in sentences]
+    closest = sorted(range(len(sentences)), key=lambda i: -merits[i])
     first = sentences[closest[0]]
-    partners = sorted(closest[1:], key=lambda i: -reach([first, sentences[i]], target))
+    partners = sorted(closest[1:], key=lambda i: -reach(metric, [first, sentences[i]], target))
     by_turns = [index for pair in zip(partners, closest[1:], strict=True) for index in pair]
     return sorted(list(dict.fromkeys([closest[0], *by_turns]))[: settings.top_k])

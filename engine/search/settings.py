@@ -7,7 +7,7 @@ from pydantic import Field
 from engine.errors import SumprogError
 from engine.validation import Settings
 
-Metric = Literal["rouge1", "rouge2", "rougeL", "blend"]
+Metric = Literal["rouge1", "rouge2", "rougeL", "blend", "all"]
 
 
 class SearchSettings(Settings):
@@ -40,7 +40,9 @@ _OURS = SearchSettings(
 )
 PRESETS = {
     "paper": SearchSettings(),
-    "best": _OURS.model_copy(update={"top_k": 3, "queue_size": 6, "outputs_kept": 2}),
+    "best": _OURS.model_copy(
+        update={"queue_size": 8, "outputs_kept": 2, "metric": "all", "leaf_metric": "all"}
+    ),
     "fast": _OURS.model_copy(update={"top_k": 3, "queue_size": 3}),
 }
 PRESET_MODULES = {"paper": "paper", "best": "best", "fast": "fast"}

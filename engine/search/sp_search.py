@@ -9,7 +9,7 @@ from engine.program.tree import Program, Step, walk
 from engine.search.frontier import Frontier
 from engine.search.leaves import choose_leaves
 from engine.search.moves import Node
-from engine.search.scoring import SENTENCE_METRICS
+from engine.search.scoring import closeness
 from engine.search.settings import SearchSettings
 
 ROOTS_COMPARED = 6
@@ -62,7 +62,7 @@ def _best_programs(frontiers: Sequence[Frontier], settings: SearchSettings) -> l
         target = " ".join(frontier.target for frontier in frontiers)
         steps = sum(isinstance(node, Step) for root in roots for node in walk(root.tree))
         cost = settings.min_gain * steps / len(frontiers)
-        return SENTENCE_METRICS[settings.metric](summary, target) - cost
+        return closeness(settings.metric, summary, target) - cost
 
     width = max(settings.programs, ROOTS_COMPARED)
     choices: list[tuple[Node, ...]] = [()]
