@@ -66,7 +66,8 @@ class ExConSumm(Network):
     def tags(self, reading: Reading) -> list[list[bool]]:
         if self.tagger is None:
             return [[True] * count for count in reading.tokens_per_sentence.tolist()]
-        return self.tagger.eval().tag(reading)
+        self.tagger.eval()
+        return self.tagger.tag(reading)
 
     def forward(
         self, reading: Reading, spans: torch.Tensor, sentences: torch.Tensor, words: torch.Tensor

@@ -60,4 +60,4 @@ def _generation_settings(model: str, config: Any) -> dict[str, Any]:
         own = GenerationConfig.from_pretrained(model, local_files_only=True).to_diff_dict()
     except OSError:
         own = {}
-    return settings | own
+    return {**settings, **own}

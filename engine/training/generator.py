@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import numpy as np
 import torch
 from pydantic import Field
 from torch import nn
@@ -34,9 +35,10 @@ class Objective(Settings):
     """The reward is in ROUGE points, and so are the costs."""
 
     samples: int = Field(default=8, ge=2)
-    rouge2_share: float = Field(default=0.7, ge=0, le=1)
+    rouge2_share: float = Field(default=0.8, ge=0, le=1)
     flaw_cost: float = Field(default=1.0, ge=0)
     repeat_cost: float = Field(default=4.0, ge=0)
+    reversal_cost: float = Field(default=0.7, ge=0)
     imitation: float = Field(default=0.01, ge=0)
     entropy: float = Field(default=0.05, ge=0)
     least_module_share: float = Field(default=0.15, ge=0, le=1)
@@ -186,7 +188,10 @@ class RewardLoss(nn.Module):
     ) -> None:
         super().__init__()
         self.network, self.objective, self.store, self.habits = network, objective, store, habits
-        bounds = len(network.layout.arities) + len(network.layout.shapes)
+        layout = network.layout
+        # The last cell is for every shape that the search never found.
+        self.cells = {one: at for at, one in enumerate(layout.shapes)}
+        bounds = len(layout.arities) + layout.max_trees * (len(self.cells) + 1)
         self.prices = nn.Buffer(torch.zeros(bounds))
         self.excess = nn.Buffer(torch.zeros(bounds))
 
@@ -199,7 +204,8 @@ class RewardLoss(nn.Module):
             (one.document, programs[at * width : (at + 1) * width]) for at, one in enumerate(batch)
         ]
         share = objective.rouge2_share
-        points = torch.tensor([1 - share, share, -objective.flaw_cost, -objective.repeat_cost])
+        costs = objective.flaw_cost, objective.repeat_cost, objective.reversal_cost
+        points = torch.tensor([1 - share, share, *(-cost for cost in costs)])
         breaches = torch.tensor([self._breaches(program) for program in programs])
         prices = (self.prices + self.PRICE_KICK * self.excess).clamp(min=0)
         rewards = torch.tensor(worths(groups, self.store, self.habits)) @ points - breaches @ prices
@@ -213,11 +219,17 @@ class RewardLoss(nn.Module):
         return loss + objective.imitation * imitation_loss(batch, network)
 
     def _breaches(self, program: Program) -> list[float]:
-        """Return how many steps each module lacks, and how many trees each shape has too many."""
+        """Return how many steps each module lacks, and how far each shape is over its share.
+
+        Each place in the program is counted apart, or one template would meet every bound.
+        """
         layout, objective = self.network.layout, self.objective
         steps = Counter(step.module for step in program.steps())
-        shapes = Counter(map(shape, program.trees))
+        shapes = np.zeros((layout.max_trees, len(self.cells) + 1))
+        for place, tree in enumerate(program.trees):
+            shapes[place] -= objective.most_shape_share
+            shapes[place, self.cells.get(shape(tree), -1)] += 1
         return [
             *(objective.least_module_share * steps.total() - steps[one] for one in layout.arities),
-            *(shapes[one] - objective.most_shape_share * shapes.total() for one in layout.shapes),
+            *shapes.ravel().tolist(),
         ]

@@ -6,7 +6,8 @@ inputs' words, each kept with the chance that the module was measured to keep a 
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -43,6 +44,7 @@ class Worth(NamedTuple):
     rouge2: float
     flaws: float
     repeats: int
+    reversals: int
 
 
 def measure_habits(steps: Iterable[tuple[Document, Step]]) -> dict[str, Habit]:
@@ -55,7 +57,7 @@ def measure_habits(steps: Iterable[tuple[Document, Step]]) -> dict[str, Habit]:
         counts = bags[:, : overlap.unigrams].sum(1), bags[:, overlap.unigrams : -1].sum(1)
         by_module[step.module].append(([*counts, bags[:, -1]], step.flaw is not None))
     return {
-        module: _habit(np.array([row for row, _ in rows]), np.mean([flaw for _, flaw in rows]))
+        module: _habit(np.array([row for row, _ in rows]), fmean(flaw for _, flaw in rows))
         for module, rows in by_module.items()
     }
 
@@ -66,7 +68,7 @@ def _habit(counts: Bag, flaw_rate: float) -> Habit:
 
     lengths = counts[:, 2, :-1].sum(1)
     (slope, intercept), _ = nnls(np.stack([lengths, np.ones_like(lengths)], 1), counts[:, 2, -1])
-    line = Habit(float(slope), float(intercept), [], float(flaw_rate))
+    line = Habit(float(slope), float(intercept), [], flaw_rate)
     shares = np.array([line.share_kept(length) for length in lengths])[:, None]
     lifts = []
     for order in (0, 1):
@@ -100,9 +102,8 @@ def worths(
         for program in programs:
             bags, flaws = zip(*(outcomes[tree] for tree in program.trees), strict=True)
             first, second = overlap.rouge(np.sum(bags, 0))
-            found.append(
-                Worth(float(first), float(second), sum(flaws), _repeats(program, document))
-            )
+            faults = sum(flaws), _repeats(program, document), _reversals(program)
+            found.append(Worth(float(first), float(second), *faults))
     return found
 
 
@@ -115,6 +116,12 @@ def says_the_same(first: str, second: str) -> bool:
 def _repeats(program: Program, document: Document) -> int:
     used = [document.sentences[index] for tree in program.trees for index in leaves(tree)]
     return sum(says_the_same(*pair) for pair in combinations(used, 2))
+
+
+def _reversals(program: Program) -> int:
+    """Count the trees that go back in the document. ROUGE-1 and ROUGE-2 cannot see order."""
+    starts = [min(leaves(tree)) for tree in program.trees]
+    return sum(later < earlier for earlier, later in pairwise(starts))
 
 
 def _bag(tree: Tree, document: Document, overlap: Overlap, habits: Mapping[str, Habit]) -> Bag:

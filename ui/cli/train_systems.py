@@ -123,7 +123,7 @@ def generator(
         float | None, typer.Option(help="The share of steps that each module should have.")
     ] = None,
     most_shape_share: Annotated[
-        float | None, typer.Option(help="The share of trees that no shape should pass.")
+        float | None, typer.Option(help="The most that one shape should have of any place.")
     ] = None,
     batch_size: int = 16,
     learning_rate: float = 3e-3,

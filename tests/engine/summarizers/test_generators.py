@@ -89,12 +89,12 @@ def test_a_stored_step_is_scored_by_its_text_and_another_by_its_modules_habit():
     execute([(program, ARTICLE.sentences)], executor)
     habits = {"compression": Habit(0.5, 0.0, [[1.0], [1.0]], 0.25)}
     [stored] = worths([(ARTICLE, [program])], executor.store, habits)
-    twice = parse_program("[<D4>] [<D4>]")
+    twice = parse_program("[<D4>] [<D4>] [<D1>]")
     guessed, repeated = worths([(ARTICLE, [program, twice])], MemoryStepStore(), habits)
     # The reference has 13 words. The step has 8, with 5 of them; its input has 15, with 6.
-    assert stored == pytest.approx((200 * 5 / 21, 200 * 4 / 19, 0, 0))
-    assert guessed == pytest.approx((200 * 3 / 20.5, 200 * 2 / 18.5, 0.25, 0))
-    assert repeated.repeats == 1
+    assert stored == pytest.approx((200 * 5 / 21, 200 * 4 / 19, 0, 0, 0))
+    assert guessed == pytest.approx((200 * 3 / 20.5, 200 * 2 / 18.5, 0.25, 0, 0))
+    assert (repeated.repeats, repeated.reversals) == (1, 1)
 
 
 def test_a_module_that_keeps_everything_is_measured_so():

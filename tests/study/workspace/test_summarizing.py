@@ -101,7 +101,7 @@ def test_cut_documents_are_counted_across_calls_and_an_oracle_needs_a_reference(
     workspace, tmp_path
 ):
     long = {"sentences": [f"Fact number {number} holds." for number in range(120)]}
-    records = [long, {"sentences": ARTICLE.sentences}, long]
+    records = [long, {"sentences": ARTICLE.sentences}, {"sentences": long["sentences"][1:]}]
     import_corpus(workspace, [write_lines(tmp_path / "long.jsonl", records)], "news")
     summarize(workspace, "exconsumm-extractive", limit=1)
     progress, outputs = summarize(workspace, "exconsumm-extractive")

@@ -25,9 +25,13 @@ def inline_svg(nodes: tuple[GraphNode, ...], columns: int) -> str:
     return _SIZE_IN_POINTS.sub(sized, svg[svg.index("<svg") :], count=1)
 
 
-def show_program(program: Program, sentences: Sequence[str], key: str, columns: int = 38) -> None:
+def show_program(
+    program: Program, sentences: Sequence[str], key: str, columns: int, made_by_modules: bool
+) -> None:
     """Show the graph, the steps and the document, each on a tab, with words that can be traced."""
-    shown = Explanation(program_graph(program, sentences), sentences)
+    shown = Explanation(
+        program_graph(program, sentences), sentences, made_by_modules=made_by_modules
+    )
     _show(render("embedded", shown=shown, pixels=PANE_PIXELS * columns // 38), f"{key}-program")
 
 

@@ -40,7 +40,7 @@ def render() -> None:
             _show_summary(Summary(program.summary(sketch.document.sentences), program), sketch)
     elif mode == "generate":
         if summary := _awaited(partial(sketch.generated, system), "Summarizing"):
-            _show_summary(summary, sketch)
+            _show_summary(summary, sketch, SYSTEMS[system].runs_modules)
     else:
         _show_builder(sketch)
 
@@ -152,7 +152,7 @@ def _rerun_when_finished(result_of: Callable[[], object]) -> None:
         st.rerun()
 
 
-def _show_summary(summary: Summary, sketch: Sketch) -> None:
+def _show_summary(summary: Summary, sketch: Sketch, made_by_modules: bool = True) -> None:
     document, program = sketch.document, summary.program
     for note in summary.notes:
         show_notice(NOTES[note], "warning")
@@ -171,7 +171,9 @@ def _show_summary(summary: Summary, sketch: Sketch) -> None:
         query = open_copy(current_workspace(), document, program, sketch.bench.fingerprint)
         st.query_params.from_dict(query)
         st.rerun()
-    show_program(program, document.sentences, "playground", columns=50)
+    show_program(
+        program, document.sentences, "playground", columns=50, made_by_modules=made_by_modules
+    )
 
 
 def _show_builder(sketch: Sketch) -> None:

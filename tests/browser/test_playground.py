@@ -1,0 +1,26 @@
+from playwright.sync_api import expect
+
+from tests.browser.driving import saved, steps_drawn
+from tests.helpers import ARTICLE, AWKWARD
+
+
+def test_a_pasted_text_is_summarized_explained_and_copied_to_the_builder(page, server):
+    page.goto(f"{server.url}/playground")
+    page.get_by_label("Document").fill("\n".join([*ARTICLE.sentences, AWKWARD]))
+    page.get_by_role("button", name="Search for a program").click()
+    expect(page.get_by_text("A search needs a summary")).to_be_visible()
+
+    page.get_by_label("Summary (optional)").fill(" ".join(ARTICLE.reference))
+    page.get_by_role("button", name="Generate a summary").click()
+    expect(page.get_by_text("ROUGE-2")).to_be_visible(timeout=180_000)
+    expect(page.locator(".drawing .node").first).to_be_visible()
+    page.get_by_role("tab", name="Document").click()
+    expect(page.locator("[data-pane=document]")).to_contain_text(AWKWARD)
+
+    page.get_by_text("Searched program").click()
+    page.wait_for_url("**mode=search**")
+    page.reload()
+    page.get_by_role("button", name="Edit a copy in the builder").click()
+    saved(page)
+    expect(steps_drawn(page).first).to_contain_text("bridge")
+    expect(page.locator(".targets")).to_contain_text("S2 ✓ done")
