@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import fmean
 
 import numpy as np
 import torch
@@ -29,6 +30,9 @@ from engine.validation import Settings
 Searched = tuple[Document, Sequence[Program]]
 
 MAX_TREES = 6
+# How fast a price falls, against how fast it rises. Over two or three extracts, all programs change
+# at once, and a price that fell as fast would swing to the end of the training.
+PRICE_FALL = {"joint": 1.0, "extract-and-build": 0.1}
 
 
 class Objective(Settings):
@@ -42,7 +46,7 @@ class Objective(Settings):
     imitation: float = Field(default=0.01, ge=0)
     entropy: float = Field(default=0.05, ge=0)
     least_module_share: float = Field(default=0.15, ge=0, le=1)
-    most_shape_share: float = Field(default=0.5, gt=0, le=1)
+    most_shape_share: float = Field(default=0.65, gt=0, le=1)
     measured_documents: int = Field(default=150, ge=1)
 
 
@@ -91,7 +95,8 @@ def train_generator(
     if rewarding.epochs:
         torch.manual_seed(rewarding.seed)
         habits = habits_of(examples, network, executor, store, objective.measured_documents)
-        loss = RewardLoss(network, objective, store, habits)
+        usual_length = fmean(len(one.document.sentences) for one in examples)
+        loss = RewardLoss(network, objective, store, habits, usual_length)
         fit(loss, examples, loss, rewarding, folder / "reward.pt", job)
     network.save(folder / WEIGHTS_FILE)
     return network
@@ -174,6 +179,7 @@ class RewardLoss(nn.Module):
 
     A price rises while the likeliest programs break its bound and falls while they keep it, so
     the model learns to use a rare module where that costs least. Decoding knows no price.
+    Long and short documents have prices of their own, or one kind would carry all the variety.
     """
 
     PRICE_STEP = 0.15
@@ -185,15 +191,16 @@ class RewardLoss(nn.Module):
         objective: Objective,
         store: StepStore,
         habits: Mapping[str, Habit],
+        usual_length: float,
     ) -> None:
         super().__init__()
         self.network, self.objective, self.store, self.habits = network, objective, store, habits
-        layout = network.layout
+        self.usual_length, layout = usual_length, network.layout
         # The last cell is for every shape that the search never found.
         self.cells = {one: at for at, one in enumerate(layout.shapes)}
         bounds = len(layout.arities) + layout.max_trees * (len(self.cells) + 1)
-        self.prices = nn.Buffer(torch.zeros(bounds))
-        self.excess = nn.Buffer(torch.zeros(bounds))
+        self.prices = nn.Buffer(torch.zeros(2, bounds))
+        self.excess = nn.Buffer(torch.zeros(2, bounds))
 
     def forward(self, batch: Sequence[Example]) -> torch.Tensor:
         network, objective = self.network, self.objective
@@ -207,16 +214,24 @@ class RewardLoss(nn.Module):
         costs = objective.flaw_cost, objective.repeat_cost, objective.reversal_cost
         points = torch.tensor([1 - share, share, *(-cost for cost in costs)])
         breaches = torch.tensor([self._breaches(program) for program in programs])
-        prices = (self.prices + self.PRICE_KICK * self.excess).clamp(min=0)
-        rewards = torch.tensor(worths(groups, self.store, self.habits)) @ points - breaches @ prices
-        self.excess = 0.8 * self.excess + 0.2 * breaches[::width].mean(0)
-        self.prices = (self.prices + self.PRICE_STEP * self.excess).clamp(min=0)
-
-        sampled = rewards.view(-1, width)[:, 1:].to(network.device)
+        fines = self._fines(batch, breaches.view(len(batch), width, -1))
+        earned = torch.tensor(worths(groups, self.store, self.habits)) @ points
+        sampled = (earned.view(-1, width) - fines)[:, 1:].to(network.device)
         advantages = sampled - sampled.mean(1, keepdim=True)
         gain = (advantages * decoded.log_probability.view(-1, width)[:, 1:]).mean()
         loss = -gain - objective.entropy * decoded.entropy.mean()
         return loss + objective.imitation * imitation_loss(batch, network)
+
+    def _fines(self, batch: Sequence[Example], breaches: torch.Tensor) -> torch.Tensor:
+        """Return what each program pays, and move the prices by each document's first program."""
+        is_long = torch.tensor([len(one.document.sentences) > self.usual_length for one in batch])
+        prices = (self.prices + self.PRICE_KICK * self.excess).clamp(min=0)[is_long.long()]
+        for kind in is_long.unique():
+            excess = breaches[is_long == kind, 0].mean(0)
+            self.excess[int(kind)].lerp_(excess, 0.2)
+        change = nn.functional.leaky_relu(self.excess, PRICE_FALL[self.network.layout.kind])
+        self.prices = (self.prices + self.PRICE_STEP * change).clamp(min=0)
+        return (breaches * prices[:, None]).sum(2)
 
     def _breaches(self, program: Program) -> list[float]:
         """Return how many steps each module lacks, and how far each shape is over its share.

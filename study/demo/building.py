@@ -24,7 +24,7 @@ from study.workspace.generating import summary_from_json, summary_to_json
 RUNS: dict[str, SearchSettings | SummarizerSettings] = {
     "demo-search": search_settings(),
     "demo-top-1": search_settings(candidates=1),
-    "demo-lead-3": SummarizerSettings(system="lead"),
+    **{f"demo-{system}": SummarizerSettings(system=system) for system in SYSTEMS},
 }
 
 

@@ -1,4 +1,4 @@
 """What the demo's parts are called."""
 
 CORPUS = "demo"
-SIMULATED_RUN = "demo-top-1"
+SIMULATED_RUN = "demo-joint"

@@ -8,6 +8,7 @@ from engine.modules.module_set import load_module_set
 from engine.search.settings import DEFAULT_PRESET, PRESET_MODULES, Metric, search_settings
 from engine.wording import counted
 from study.workspace.searching import SearchProgress, search_corpus
+from study.workspace.summarizing import SummaryProgress
 from study.workspace.workspace import Workspace
 from ui.cli.common import Backend, Db, Device, Limit, note
 
@@ -122,7 +123,7 @@ class ProgressBar:
         self.description = description
         self.bar: tqdm[NoReturn] | None = None
 
-    def show(self, progress: SearchProgress) -> None:
+    def show(self, progress: SearchProgress | SummaryProgress) -> None:
         handled = progress.done + len(progress.failures)
         if self.bar is None:
             self.bar = tqdm(
