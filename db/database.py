@@ -36,7 +36,10 @@ class Database:
             is_sqlite = self.url.get_backend_name() == "sqlite"
             self.path = Path(self.url.database or "") if is_sqlite else None
             if self.path and not create and not self.path.is_file():
-                raise StorageError(f"There is no workspace at {self.path}. Check --db.")
+                raise StorageError(
+                    f"There is no workspace at {self.path}. "
+                    "Check --db, or start one with `sumprog import` or `sumprog serve`."
+                )
             if self.path:
                 self.path.parent.mkdir(parents=True, exist_ok=True)
             self.engine = _sqlite(self.url) if self.path else _postgresql(self.url)

@@ -8,6 +8,7 @@ from db.repositories import catalog
 from db.repositories.corpora import as_document
 from db.tables.runs import DocumentRow, OutputRow, RunRow
 from engine.corpus.document import Document
+from engine.errors import SumprogError
 from engine.metrics.rouge import METRICS, Scores, score_summary
 from engine.program.facets import facets_of
 from engine.program.serial import program_from_json, program_to_json
@@ -33,6 +34,12 @@ class Output:
     seconds: float | None
     target: tuple[str, ...] = ()
     notes: tuple[str, ...] = ()
+
+
+def check_not_deleted(session: Session, run: RunRow) -> None:
+    """Long work checks this in each transaction: SQLite gives a deleted row's id to the next."""
+    if (stored := session.get(RunRow, run.id)) is None or stored.created_at != run.created_at:
+        raise SumprogError(f"The run '{run.name}' was deleted while this command worked on it.")
 
 
 def save_output(

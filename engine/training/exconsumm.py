@@ -21,7 +21,8 @@ from engine.summarizers.neural.features import Reading, joined
 from engine.summarizers.neural.layers import owners
 from engine.summarizers.neural.tagger import SpanTagger
 from engine.summarizers.oracles import bag_of_words_oracle, compressive_oracle, extractive_oracle
-from engine.training.fitting import Schedule, fit, job_digest, read_checkpoint
+from engine.training.fitting import Schedule, fit
+from engine.training.resuming import job_digest, read_checkpoint
 from engine.validation import Settings
 
 # The best summary picks up fragments that match the reference by luck, which teach nothing.

@@ -1,12 +1,10 @@
 """The resumable training loop of the small networks."""
 
-import hashlib
-import json
 import math
 import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import TypeVar
 
 import torch
 from pydantic import Field
@@ -14,8 +12,7 @@ from torch import nn
 from tqdm import tqdm
 
 from engine.batching import batches_of
-from engine.errors import SumprogError
-from engine.files import replacing
+from engine.training.resuming import read_checkpoint, write_checkpoint
 from engine.validation import Settings
 
 BATCHES_PER_CHECKPOINT = 100
@@ -28,26 +25,6 @@ class Schedule(Settings):
     batch_size: int = Field(default=16, ge=1)
     learning_rate: float = Field(default=3e-3, gt=0)
     seed: int = 0
-
-
-def job_digest(parts: Iterable[Any]) -> str:
-    """Return a name for a training's data and settings, so that only the same one resumes."""
-    digest = hashlib.sha256()
-    for part in parts:
-        digest.update(json.dumps(part, default=repr).encode())
-    return digest.hexdigest()
-
-
-def read_checkpoint(path: Path, job: str) -> dict[str, Any]:
-    if not path.exists():
-        return {}
-    checkpoint: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-    if checkpoint["job"] != job:
-        raise SumprogError(
-            f"{path.parent} holds a training with other data or settings. "
-            "Repeat that command to resume it, or choose another output folder."
-        )
-    return checkpoint
 
 
 def fit(
@@ -87,8 +64,7 @@ def fit(
         progress.set_postfix(loss=f"{loss.item():.2f}", refresh=False)
         if done % BATCHES_PER_CHECKPOINT == 0 or done == len(batches):
             state = {"weights": network.state_dict(), "optimizer": optimizer.state_dict()}
-            with replacing(checkpoint_path) as partial:
-                torch.save(state | {"job": job, "done": done}, partial)
+            write_checkpoint(checkpoint_path, job, done=done, **state)
     network.eval()
 
 

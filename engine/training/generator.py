@@ -23,7 +23,8 @@ from engine.summarizers.catalog import WEIGHTS_FILE
 from engine.summarizers.exconsumm import ExConSumm
 from engine.summarizers.generator.grammar import Token
 from engine.summarizers.generator.network import GeneratorLayout, Kind, PointerGenerator, Source
-from engine.training.fitting import Schedule, fit, job_digest, read_checkpoint
+from engine.training.fitting import Schedule, fit
+from engine.training.resuming import job_digest, read_checkpoint
 from engine.training.rewards import Habit, measure_habits, worths
 from engine.validation import Settings
 

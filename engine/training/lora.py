@@ -1,8 +1,5 @@
 """Resumable LoRA training of a seq2seq model on (prompt, target) texts."""
 
-import hashlib
-import json
-import math
 import random
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
@@ -14,11 +11,11 @@ from peft import get_peft_model_state_dict, set_peft_model_state_dict
 from peft.tuners.lora import LoraLayer
 from tqdm import tqdm
 
-from engine.errors import SumprogError
-from engine.files import replacing
 from engine.modules.adapter import add_lora, load_adapter, save_adapter
 from engine.modules.checkpoints import load_seq2seq
 from engine.modules.devices import choose_device, has_bf16, mixed_precision
+from engine.training.fitting import rate_factor
+from engine.training.resuming import job_digest, read_checkpoint, write_checkpoint
 
 Example = tuple[str, str]
 
@@ -43,8 +40,8 @@ def train_lora(
 ) -> None:
     """Train an adapter and write it to `adapter_path`, carrying on from a checkpoint beside it."""
     checkpoint_path = adapter_path.with_name("checkpoint.pt")
-    job = hashlib.sha256(json.dumps([asdict(settings), examples], default=str).encode()).hexdigest()
-    checkpoint = _read_checkpoint(checkpoint_path, job)
+    job = job_digest([asdict(settings), *examples])
+    checkpoint = read_checkpoint(checkpoint_path, job)
     device = choose_device(device)
     torch.manual_seed(settings.seed)
     torch.set_flush_denormal(True)  # Tiny gradients can otherwise halve a CPU's speed.
@@ -66,7 +63,7 @@ def train_lora(
     batches = _batches(examples, settings, tokenizer)
     progress = tqdm(batches[done:], "Training", total=len(batches), initial=done, unit="batch")
     for batch in progress:
-        optimizer.param_groups[0]["lr"] = settings.learning_rate * _rate_factor(done, len(batches))
+        optimizer.param_groups[0]["lr"] = settings.learning_rate * rate_factor(done, len(batches))
         with mixed_precision(device):
             loss = model(**_tensors(batch, tokenizer).to(device), use_cache=False).loss
         loss.backward()
@@ -76,9 +73,8 @@ def train_lora(
         done += 1
         progress.set_postfix(loss=f"{loss.item():.2f}", refresh=False)
         if done % checkpoint_every == 0 or done == len(batches):
-            state = {"adapter": get_peft_model_state_dict(model), "job": job, "done": done}
-            with replacing(checkpoint_path) as partial:
-                torch.save(state | {"optimizer": optimizer.state_dict()}, partial)
+            state = {"adapter": get_peft_model_state_dict(model), "done": done}
+            write_checkpoint(checkpoint_path, job, optimizer=optimizer.state_dict(), **state)
     save_adapter(model, settings.rank, adapter_path)
 
 
@@ -90,18 +86,6 @@ def _freeze_in_bf16(model: Any) -> None:
             layer.cast_input_dtype_enabled = False
     head = model.get_output_embeddings()
     head.weight = torch.nn.Parameter(head.weight.detach().bfloat16(), requires_grad=False)
-
-
-def _read_checkpoint(path: Path, job: str) -> dict[str, Any]:
-    if not path.exists():
-        return {}
-    checkpoint: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-    if checkpoint["job"] != job:
-        raise SumprogError(
-            f"{path.parent} holds a training with other data or settings. "
-            "Repeat that command to resume it, or choose another output folder."
-        )
-    return checkpoint
 
 
 def _batches(
@@ -127,8 +111,3 @@ def _tensors(batch: Sequence[Example], tokenizer: Any) -> Any:
     tensors = tokenizer(prompts, text_target=targets, padding=True, return_tensors="pt")
     tensors["labels"][tensors["labels"] == tokenizer.pad_token_id] = -100
     return tensors
-
-
-def _rate_factor(step: int, total: int) -> float:
-    warmup = math.ceil(total * 0.04)
-    return min((step + 1) / warmup, (total - step) / max(total - warmup, 1))

@@ -14,7 +14,8 @@ from engine.summarizers.catalog import WEIGHTS_FILE
 from engine.summarizers.deletion import split_tokens
 from engine.summarizers.neural.features import Reading, joined, read
 from engine.summarizers.neural.tagger import SpanTagger, TaggerLayout
-from engine.training.fitting import Schedule, fit, job_digest
+from engine.training.fitting import Schedule, fit
+from engine.training.resuming import job_digest
 
 Tagged = tuple[str, list[bool]]
 

@@ -1,4 +1,4 @@
-"""The demo: fictional articles, what each system made of them, and a study."""
+"""The demo: fictional articles, what each system made of them, and three studies."""
 
 import gzip
 import json

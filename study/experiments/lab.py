@@ -111,6 +111,7 @@ class Lab:
             else:
                 summaries.append(oracle_of_ten.oracle_summary(document, self._summarizer, decoding))
                 with self.workspace.database.write() as session:
+                    runs.check_not_deleted(session, run)
                     runs.save_output(session, run.id, row, summaries[-1])
             self.on_document()
         return summaries

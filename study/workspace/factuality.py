@@ -51,16 +51,18 @@ def score_factuality(
         raise SumprogError(f"Cannot score '{min(unknown)}'. Use any of: {', '.join(KINDS)}.")
     signature = f"nli:{model}|threshold:{THRESHOLD}|evidence:{EVIDENCE_SENTENCES}"
     with workspace.database.read() as session:
-        run_id = names.get(session, RunRow, run).id
-        wanted = entailments.missing(session, run_id, kinds, signature, limit)
+        row = names.get(session, RunRow, run)
+        wanted = entailments.missing(session, row.id, kinds, signature, limit)
     waiting = {output_id: missing for output_id, missing in wanted.items() if missing}
     done, total = len(wanted) - len(waiting), len(wanted)
     on_progress(FactualityProgress(done, total))
     for output_id, missing in waiting.items():
         with workspace.database.read() as session:
+            runs.check_not_deleted(session, row)
             output = runs.output_by_id(session, output_id)
         scores = {kind: _scores(output, kind, load_judge(model, device)) for kind in missing}
         with workspace.database.write() as session:
+            runs.check_not_deleted(session, row)
             for kind, values in scores.items():
                 _save(session, output_id, kind, signature, values)
         done += 1

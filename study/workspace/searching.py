@@ -200,8 +200,6 @@ def _save(workspace: Workspace, run: RunRow, outcome: Outcome) -> None:
     document, programs = outcome.document, outcome.programs
     summary = programs[0].summary(document.sentences) if programs else ()
     with workspace.database.write() as session:
-        # SQLite gives a deleted run's id to the next one.
-        if (stored := session.get(RunRow, run.id)) is None or stored.created_at != run.created_at:
-            raise SumprogError(f"The run '{run.name}' was deleted during its search.")
+        runs.check_not_deleted(session, run)
         row = corpora.documents_by_key(session, run.corpus_id, [document.id])[document.id]
         runs.save_output(session, run.id, row, summary, programs, outcome.seconds, outcome.error)

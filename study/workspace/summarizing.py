@@ -193,6 +193,7 @@ def _summarize_batch(
 
 def _save(workspace: Workspace, run: RunRow, outcomes: Sequence[_Outcome]) -> None:
     with workspace.database.write() as session:
+        runs.check_not_deleted(session, run)
         keys = [outcome.document.id for outcome in outcomes]
         rows = corpora.documents_by_key(session, run.corpus_id, keys)
         for outcome in outcomes:

@@ -34,6 +34,13 @@ def test_a_mistake_prints_one_message_and_changes_nothing(news, tmp_path, argume
     assert len(done.stderr.splitlines()) == 1
 
 
+@pytest.mark.parametrize("command", [["list"], ["evaluate", "r"], ["study", "report", "s"]])
+def test_a_mistyped_workspace_is_named_and_not_made(tmp_path, command):
+    done = sumprog(*command, "--db", tmp_path / "typo" / "w.db")
+    assert (done.returncode, (tmp_path / "typo").exists()) == (1, False)
+    assert "There is no workspace at" in done.stderr
+
+
 def test_a_study_is_made_from_a_file_and_gives_its_links(demo, tmp_path):
     (tmp_path / "s.toml").write_text('name = "s"\nrun = "demo-top-1"\nparticipants = 2')
     assert sumprog("study", "create", tmp_path / "s.toml").returncode == 0

@@ -9,7 +9,7 @@ import typer
 from study.workspace.backups import back_up, restore_backup, secret_of
 from study.workspace.sign_in import remove_password, set_password
 from study.workspace.workspace import Workspace
-from ui.cli.common import Db, note
+from ui.cli.common import Db, existing, note
 
 app = typer.Typer()
 
@@ -47,7 +47,7 @@ def backup(
 
     FILE.secret is written beside it, and holds the secret that participants' links need.
     """
-    back_up(Workspace(db, create=False), file)
+    back_up(existing(db), file)
     note(f"Wrote {file} and {secret_of(file)}. Keep both, and keep them private.")
 
 

@@ -11,6 +11,7 @@ import typer
 
 from engine.errors import SumprogError
 from engine.files import replacing
+from study.workspace.workspace import Workspace
 
 Db = Annotated[
     str | None,
@@ -30,6 +31,11 @@ Backend = Annotated[
     Literal["ctranslate2", "torch"] | None,
     typer.Option(help="Default: ctranslate2 (int8) on the CPU, torch on a GPU."),
 ]
+
+
+def existing(db: str | None) -> Workspace:
+    """Open a workspace that has to be there, so that a mistyped --db makes no file."""
+    return Workspace(db, create=False)
 
 
 def note(message: str) -> None:

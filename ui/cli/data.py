@@ -18,7 +18,7 @@ from study.workspace.browsing import list_corpora, list_runs
 from study.workspace.exporting import write_records
 from study.workspace.importing import ImportReport
 from study.workspace.workspace import Workspace
-from ui.cli.common import Db, Encoding, Limit, note, output_file
+from ui.cli.common import Db, Encoding, Limit, existing, note, output_file
 
 app = typer.Typer()
 
@@ -94,7 +94,7 @@ def import_run(
     """Import programs or plain summaries that were made elsewhere."""
     with _reading() as on_progress:
         report = study.import_run(
-            Workspace(db),
+            existing(db),
             path,
             corpus,
             run,
@@ -112,7 +112,7 @@ def import_run(
 @app.command("list")
 def list_contents(db: Db = None) -> None:
     """List the workspace's corpora and runs."""
-    workspace = Workspace(db)
+    workspace = existing(db)
     note(f"Workspace: {workspace.database.path or workspace.database.url}")
     for name, count in list_corpora(workspace).items():
         print(f"corpus\t{name}\t{count} documents")
@@ -139,7 +139,7 @@ def export(
     """Export a corpus, a run or one of a study's tables."""
     if table and kind != "study":
         raise SumprogError("Only a study has several tables. Leave out --table.")
-    workspace = Workspace(db)
+    workspace = existing(db)
     records = (
         study.export_study(workspace, name, table) if table else EXPORTS[kind](workspace, name)
     )
@@ -156,7 +156,7 @@ def export(
 @app.command()
 def rename(kind: managing.Kind, name: str, new_name: str, db: Db = None) -> None:
     """Rename a corpus or a run that no study uses."""
-    managing.rename(Workspace(db), kind, name, new_name)
+    managing.rename(existing(db), kind, name, new_name)
     print(f"The {kind} '{name}' is now '{new_name}'.")
 
 
@@ -168,7 +168,7 @@ def delete(
     db: Db = None,
 ) -> None:
     """Delete a run, or a corpus with its runs, unless a study uses it."""
-    workspace = Workspace(db)
+    workspace = existing(db)
     loss = managing.loss_from_deleting(workspace, kind, name)
     if not yes:
         typer.confirm(f"Delete {loss}?", abort=True, err=True)

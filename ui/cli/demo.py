@@ -11,7 +11,7 @@ app = typer.Typer(help="The demo of fictional, model-written articles.", no_args
 
 @app.command()
 def load(db: Db = None) -> None:
-    """Add the demo's corpus, runs and study to a workspace."""
+    """Add the demo's corpus, runs and studies to a workspace."""
     load_demo(Workspace(db))
     print("Loaded the demo. `sumprog list` shows what it holds.")
 

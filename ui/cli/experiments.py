@@ -9,8 +9,7 @@ from engine.search.settings import PRESET_MODULES, search_settings
 from engine.summarizers.oracle_of_ten import DEFAULT_MODEL
 from study.experiments.lab import Lab
 from study.experiments.paper_tables import TABLES
-from study.workspace.workspace import Workspace
-from ui.cli.common import Backend, Db, Device, note, print_json
+from ui.cli.common import Backend, Db, Device, existing, note, print_json
 from ui.cli.search import Modules, Preset
 
 app = typer.Typer()
@@ -41,7 +40,7 @@ def experiment(
     hardware = Hardware(backend, device).resolved()
     with tqdm(desc="Summaries", unit="", delay=1) as bar:
         lab = Lab(
-            Workspace(db),
+            existing(db),
             corpus,
             limit,
             settings,

@@ -17,7 +17,7 @@ from study.workspace.exploring import inspect
 from study.workspace.factuality import FactualityProgress, score_factuality
 from study.workspace.importing import ENGLISH_ONLY
 from study.workspace.workspace import Workspace
-from ui.cli.common import AsJson, Db, Device, Limit, note, output_file, print_json
+from ui.cli.common import AsJson, Db, Device, Limit, existing, note, output_file, print_json
 from ui.web.explorer.markup import program_file
 
 app = typer.Typer()
@@ -53,7 +53,7 @@ def evaluate(
         raise SumprogError("--source says what --factuality scores against. Add --factuality.")
     if plot:
         check_plot_format(plot.suffix[1:].lower())
-    workspace = Workspace(db)
+    workspace = existing(db)
     runs = list(dict.fromkeys(filter(None, [*runs, against])))
     for run in runs:
         if ENGLISH_ONLY in (about_corpus := run_info(workspace, run).corpus_note):
@@ -111,7 +111,7 @@ def draw(
     db: Db = None,
 ) -> None:
     """Draw one document's program, or write a page in which its words can be followed."""
-    workspace = Workspace(db)
+    workspace = existing(db)
     found = inspect(workspace, run, document_id)
     drawing = program_file(run_info(workspace, run), found, output.suffix[1:].lower())
     with output_file(output) as path:

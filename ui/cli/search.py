@@ -1,16 +1,13 @@
-from typing import Annotated, Literal, NoReturn
+from typing import Annotated, Literal
 
 import typer
-from tqdm import tqdm
 
 from engine.modules.backend import Hardware
 from engine.modules.module_set import load_module_set
 from engine.search.settings import DEFAULT_PRESET, PRESET_MODULES, Metric, search_settings
-from engine.wording import counted
-from study.workspace.searching import SearchProgress, search_corpus
-from study.workspace.summarizing import SummaryProgress
-from study.workspace.workspace import Workspace
-from ui.cli.common import Backend, Db, Device, Limit, note
+from study.workspace.searching import search_corpus
+from ui.cli.common import Backend, Db, Device, Limit, existing
+from ui.cli.progress import finish, progress_bar
 
 app = typer.Typer()
 
@@ -89,10 +86,9 @@ def search(
     module_set = load_module_set(modules or PRESET_MODULES[preset])
     if beams is not None:
         module_set = module_set.with_settings(beams=beams)
-    bar = ProgressBar()
-    try:
+    with progress_bar("Searching") as show:
         result = search_corpus(
-            Workspace(db),
+            existing(db),
             corpus,
             run,
             settings,
@@ -102,39 +98,6 @@ def search(
             hardware=Hardware(backend, device),
             batch_size=batch_size,
             ray=ray,
-            on_progress=bar.show,
+            on_progress=show,
         )
-    except KeyboardInterrupt:
-        note("\nStopped. Finished documents are saved, and the same command resumes.")
-        raise typer.Exit(130) from None
-    finally:
-        bar.close()
-    for document_id, error in result.failures.items():
-        note(f"Failed on '{document_id}': {error}")
-    print(f"The run '{run}' has programs for {result.done} of {counted(result.total, 'document')}.")
-    if not result.done:
-        raise typer.Exit(1)
-
-
-class ProgressBar:
-    """Appears with the first report, so that a refused command prints only its error."""
-
-    def __init__(self, description: str = "Searching") -> None:
-        self.description = description
-        self.bar: tqdm[NoReturn] | None = None
-
-    def show(self, progress: SearchProgress | SummaryProgress) -> None:
-        handled = progress.done + len(progress.failures)
-        if self.bar is None:
-            self.bar = tqdm(
-                desc=self.description,
-                total=progress.total,
-                initial=handled,
-                unit="doc",
-                smoothing=0,
-            )
-        self.bar.update(handled - self.bar.n)
-
-    def close(self) -> None:
-        if self.bar is not None:
-            self.bar.close()
+    finish(run, "programs for", result)

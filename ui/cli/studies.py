@@ -19,7 +19,7 @@ from study.qa.questions import import_questions
 from study.reporting.formats import FORMATS
 from study.reporting.study_report import build_report
 from study.workspace.workspace import Workspace
-from ui.cli.common import AsJson, Db, Encoding, note, output_file
+from ui.cli.common import AsJson, Db, Encoding, existing, note, output_file
 
 app = typer.Typer(
     help="Create studies, hand out their links and report on them.", no_args_is_help=True
@@ -50,10 +50,10 @@ def create(
     """Create a study from a TOML file."""
     values = read_toml(file)
     if dry_run:
-        print(lifecycle.plan_study(Workspace(db), values, str(file)).design)
+        print(lifecycle.plan_study(existing(db), values, str(file)).design)
         return
     make = lifecycle.revise_study if replace else lifecycle.create_study
-    name = make(Workspace(db), values, str(file))
+    name = make(existing(db), values, str(file))
     done = "Revised" if replace else "Created"
     print(f"{done} the study '{name}'. `sumprog study links` prints its links.")
 
@@ -61,14 +61,14 @@ def create(
 @app.command("list")
 def list_studies(db: Db = None) -> None:
     """List the studies."""
-    for one in lifecycle.list_studies(Workspace(db)):
+    for one in lifecycle.list_studies(existing(db)):
         print(f"{one.name}\t{one.protocol.kind}\t{one.state}\t{', '.join(one.protocol.run_names)}")
 
 
 @app.command()
 def protocol(name: str, db: Db = None) -> None:
     """Print a study's whole protocol, as a TOML file for `create`."""
-    print(lifecycle.protocol_toml(lifecycle.stored_plan(Workspace(db), name).protocol), end="")
+    print(lifecycle.protocol_toml(lifecycle.stored_plan(existing(db), name).protocol), end="")
 
 
 @app.command()
@@ -84,7 +84,7 @@ def links(
     """Print each personal link, one a line, and then the open link if there is one."""
     if graders and not add:
         raise SumprogError("--graders says whom the new links are for. Give --add N too.")
-    workspace = Workspace(db)
+    workspace = existing(db)
     people.add_participants(workspace, name, add, graders=graders)
     if not (found := _links(workspace, name, url)):
         note("The study has no links yet. Make some with --add N.")
@@ -96,16 +96,16 @@ def links(
 def revoke(name: str, who: WhoOrOpen, db: Db = None) -> None:
     """Stop a link from working. The answers given by it stay."""
     if who == OPEN:
-        people.set_open_link(Workspace(db), name, wanted=False)
+        people.set_open_link(existing(db), name, wanted=False)
     else:
-        people.revoke_link(Workspace(db), name, who)
+        people.revoke_link(existing(db), name, who)
     print(f"Revoked the link '{who}'. `sumprog study reissue` makes a new one.")
 
 
 @app.command()
 def reissue(name: str, who: WhoOrOpen, url: Url = LOCAL_URL, db: Db = None) -> None:
     """Print a new link in place of an old one, which stops working."""
-    workspace = Workspace(db)
+    workspace = existing(db)
     if who == OPEN:
         people.set_open_link(workspace, name, wanted=True)
         print(f"{OPEN}\t{people.open_link(workspace, name, url)}")
@@ -121,31 +121,31 @@ def progress(name: str, db: Db = None) -> None:
     rows = [
         [one.label, one.worker_id or "", one.status, one.arm or "", one.progress]
         + [str(figure) for figure in (one.skipped, one.attention_failures, one.minutes)]
-        for one in people.list_participants(Workspace(db), name)
+        for one in people.list_participants(existing(db), name)
     ]
     header = ["Who", "Worker id", "Status", "Arm", "Done", "Skips", "Attention failures", "Minutes"]
     print(Table(header, rows).text())
-    print(filling(Workspace(db), name).text)
+    print(filling(existing(db), name).text)
 
 
 @app.command()
 def pause(name: str, db: Db = None) -> None:
     """Ask participants to come back later."""
-    lifecycle.set_state(Workspace(db), name, "paused")
+    lifecycle.set_state(existing(db), name, "paused")
     print(f"The study '{name}' is paused.")
 
 
 @app.command()
 def close(name: str, db: Db = None) -> None:
     """Take no more answers."""
-    lifecycle.set_state(Workspace(db), name, "closed")
+    lifecycle.set_state(existing(db), name, "closed")
     print(f"The study '{name}' is closed.")
 
 
 @app.command()
 def reopen(name: str, db: Db = None) -> None:
     """Take answers again after a pause or a close."""
-    lifecycle.set_state(Workspace(db), name, "open")
+    lifecycle.set_state(existing(db), name, "open")
     print(f"The study '{name}' is open.")
 
 
@@ -154,14 +154,14 @@ def exclude(
     name: str, who: Who, reason: Annotated[str, typer.Option(help="It is reported.")], db: Db = None
 ) -> None:
     """Leave a participant out of the report, and give their place to someone else."""
-    people.exclude(Workspace(db), name, who, reason)
+    people.exclude(existing(db), name, who, reason)
     print(f"Excluded {who}. `sumprog study include` undoes that.")
 
 
 @app.command()
 def include(name: str, who: Who, db: Db = None) -> None:
     """Undo an exclusion."""
-    people.include(Workspace(db), name, who)
+    people.include(existing(db), name, who)
     print(f"{who} is included.")
 
 
@@ -175,7 +175,7 @@ def erase(
     """Delete a participant's answers, actions and worker id for good."""
     if not yes:
         typer.confirm(f"Erase all that {who} did in '{name}'?", abort=True, err=True)
-    people.erase(Workspace(db), name, who)
+    people.erase(existing(db), name, who)
     print(f"Erased {who}. Earlier backups and exports still hold their answers.")
 
 
@@ -188,7 +188,7 @@ def delete(
     db: Db = None,
 ) -> None:
     """Delete a study."""
-    lifecycle.delete_study(Workspace(db), name, with_answers=with_answers)
+    lifecycle.delete_study(existing(db), name, with_answers=with_answers)
     print(f"Deleted the study '{name}'.")
 
 
@@ -208,7 +208,7 @@ def report(
     chosen = file_format or ("json" if as_json else ending or "txt")
     if chosen not in FORMATS:
         raise SumprogError(f"A report cannot be a .{chosen} file. Use: {', '.join(FORMATS)}.")
-    found = build_report(Workspace(db), name)
+    found = build_report(existing(db), name)
     for warning in found.warnings:
         note(f"Warning: {warning}")
     if output is None:
@@ -229,7 +229,7 @@ def questions(
     db: Db = None,
 ) -> None:
     """Import questions for question-answering studies."""
-    found = import_questions(Workspace(db), path, corpus, source=source, encoding=encoding)
+    found = import_questions(existing(db), path, corpus, source=source, encoding=encoding)
     already = f" Already there: {found.already_there}." if found.already_there else ""
     print(f"Imported {counted(found.added, 'question')} into the corpus '{corpus}'.{already}")
 

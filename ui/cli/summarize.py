@@ -7,9 +7,8 @@ from engine.modules.module_set import load_module_set
 from engine.summarizers.catalog import NOTES, SYSTEMS, summarizer_settings
 from engine.wording import counted
 from study.workspace.summarizing import summarize_corpus
-from study.workspace.workspace import Workspace
-from ui.cli.common import Backend, Db, Device, Limit, note
-from ui.cli.search import ProgressBar
+from ui.cli.common import Backend, Db, Device, Limit, existing, note
+from ui.cli.progress import finish, progress_bar
 
 app = typer.Typer()
 
@@ -45,27 +44,17 @@ def summarize(
     settings = summarizer_settings(
         system, model=model, extracts=extracts, sentences=sentences, form=form, seed=seed
     )
-    bar = ProgressBar("Summarizing")
-    try:
+    with progress_bar("Summarizing") as show:
         result = summarize_corpus(
-            Workspace(db),
+            existing(db),
             corpus,
             run,
             settings,
             modules=load_module_set(modules) if modules else None,
             limit=limit,
             hardware=Hardware(backend, device),
-            on_progress=bar.show,
+            on_progress=show,
         )
-    except KeyboardInterrupt:
-        note("\nStopped. Finished documents are saved, and the same command resumes.")
-        raise typer.Exit(130) from None
-    finally:
-        bar.close()
-    for document_id, error in result.failures.items():
-        note(f"Failed on '{document_id}': {error}")
     for key, count in sorted(result.notes.items()):
         note(f"{counted(count, 'document')}: {NOTES[key]}")
-    print(f"The run '{run}' has summaries of {result.done} of {counted(result.total, 'document')}.")
-    if not result.done:
-        raise typer.Exit(1)
+    finish(run, "summaries of", result)

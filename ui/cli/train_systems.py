@@ -10,8 +10,7 @@ import typer
 from engine.corpus.readers import read_documents
 from engine.errors import SumprogError
 from engine.summarizers.catalog import DEFAULT_VECTORS, WEIGHTS_FILE, shipped_weights
-from study.workspace.workspace import Workspace
-from ui.cli.common import Db, Device, Limit, note
+from ui.cli.common import Db, Device, Limit, existing, note
 
 app = typer.Typer()
 
@@ -146,7 +145,7 @@ def generator(
     start = _weights(extractor, "exconsumm-extractive")
     with _training_into(output, f"--system {system}"):
         train_generator_on_run(
-            Workspace(db),
+            existing(db),
             run,
             system,
             start,

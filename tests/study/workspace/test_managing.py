@@ -6,8 +6,11 @@ from sqlalchemy import func, select
 import study
 from db.tables.base import Base
 from engine import Leaf, Program, Step, SumprogError, load_module_set, search_settings
+from engine.summarizers.catalog import summarizer_settings
 from study.workspace import managing
 from study.workspace.browsing import list_corpora, list_runs, read_output
+from study.workspace.factuality import score_factuality
+from study.workspace.summarizing import summarize_corpus
 from tests.helpers import ARTICLE, sumprog
 from tests.study.workspace.runs import add_run
 
@@ -86,3 +89,23 @@ def test_what_a_study_uses_is_neither_renamed_nor_deleted(news, kind, name):
     with pytest.raises(SumprogError, match="a study uses it: pilot"):
         managing.delete(news, kind, name)
     assert list_corpora(news) == {"news": 3}
+
+
+@pytest.mark.parametrize("work", ["search", "summarize", "score"])
+def test_work_on_a_deleted_run_never_lands_in_the_run_that_took_its_id(news, tmp_path, work):
+    (tmp_path / "gpt.csv").write_text("id,summary\nb,Shops fear for their customers.")
+
+    def replace_the_run(_):
+        managing.delete(news, "run", "old")
+        study.import_run(news, tmp_path / "gpt.csv", "news", "new")
+
+    lead, meanwhile = summarizer_settings("lead"), {"on_progress": replace_the_run}
+    with pytest.raises(SumprogError, match="'old' was deleted"):
+        if work == "search":
+            study.search_corpus(news, "news", "old", EXTRACTS, load_module_set("fast"), **meanwhile)
+        elif work == "summarize":
+            summarize_corpus(news, "news", "old", lead, **meanwhile)
+        else:
+            summarize_corpus(news, "news", "old", lead)
+            score_factuality(news, "old", **meanwhile)
+    assert [(run.name, run.summaries) for run in list_runs(news)] == [("new", 1)]

@@ -1,0 +1,47 @@
+"""How the commands that fill a run show their progress and their end."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import NoReturn
+
+import typer
+from tqdm import tqdm
+
+from engine.wording import counted
+from study.workspace.searching import SearchProgress
+from study.workspace.summarizing import SummaryProgress
+from ui.cli.common import note
+
+Progress = SearchProgress | SummaryProgress
+
+
+@contextmanager
+def progress_bar(description: str) -> Iterator[Callable[[Progress], None]]:
+    """The bar appears with the first report, so that a refused command prints only its error."""
+    bar: tqdm[NoReturn] | None = None
+
+    def show(progress: Progress) -> None:
+        nonlocal bar
+        handled = progress.done + len(progress.failures)
+        if bar is None:
+            bar = tqdm(
+                desc=description, total=progress.total, initial=handled, unit="doc", smoothing=0
+            )
+        bar.update(handled - bar.n)
+
+    try:
+        yield show
+    except KeyboardInterrupt:
+        note("\nStopped. Finished documents are saved, and the same command resumes.")
+        raise typer.Exit(130) from None
+    finally:
+        if bar is not None:
+            bar.close()
+
+
+def finish(run: str, holds: str, result: Progress) -> None:
+    for document_id, error in result.failures.items():
+        note(f"Failed on '{document_id}': {error}")
+    print(f"The run '{run}' has {holds} {result.done} of {counted(result.total, 'document')}.")
+    if not result.done:
+        raise typer.Exit(1)
