@@ -68,8 +68,9 @@ def respond(
     with _turn(workspace, participant) as (session, person):
         protocol = protocol_of(person.study)
         if person.is_grader:
-            if submit and not forms.ending_for(protocol, person):
-                grading.save_grade(session, person, key, values)
+            if submit:
+                is_open = not forms.ending_for(protocol, person)
+                return is_open and grading.save_grade(session, person, key, values)
         elif task := _open_task(session, person, key):
             screen = _screen(workspace, person, protocol, task)
             if isinstance(screen, Example) and submit:
@@ -78,31 +79,36 @@ def respond(
                 _submit(session, person, protocol, task, screen.cleaned(values, whole=True))
             elif isinstance(screen, Form):
                 _keep(session, person, task, screen.cleaned(values, whole=False))
-        else:
-            for task in studies.tasks_of(session, person.id):
-                if task.item_id and key.startswith(f"{task.position}."):
-                    screen = _screen(workspace, person, protocol, task)
-                    if isinstance(screen, Form):
-                        return screen.cleaned(values, whole=False) == task.answer
+        elif (task := _task_with(session, person, key)) and task.item_id:
+            screen = _screen(workspace, person, protocol, task)
+            if isinstance(screen, Form):
+                return screen.cleaned(values, whole=False) == task.answer
     return True
 
 
-def skip(workspace: Workspace, participant: ParticipantRow, key: str, reason: str) -> None:
+def skip(workspace: Workspace, participant: ParticipantRow, key: str, reason: str) -> bool:
+    """Return whether the item stands as skipped for this reason."""
     if not (reason := storable_text(reason)):
         raise SumprogError("Please say why you are skipping this item.")
     with _turn(workspace, participant) as (session, person):
         if (task := _open_task(session, person, key)) and task.item_id:
             task.skip_reason = reason
             _finish(session, person, task, "skipped", reason=reason)
+        task = _task_with(session, person, key)
+        return task is not None and task.skip_reason == reason
 
 
-def comment(workspace: Workspace, participant: ParticipantRow, key: str, text: str) -> None:
+def comment(workspace: Workspace, participant: ParticipantRow, key: str, text: str) -> bool:
+    """Return whether the comment is kept. It is even if another tab has finished its item."""
     text = storable_text(text)
     with _turn(workspace, participant) as (session, person):
-        task = _open_task(session, person, key)
-        if task and text and text not in (task.comment or "").split("\n\n"):
+        task = _task_with(session, person, key)
+        if task is None or forms.ending_for(protocol_of(person.study), person):
+            return False
+        if text and f"\n\n{text}\n\n" not in f"\n\n{task.comment or ''}\n\n":
             task.comment = f"{task.comment}\n\n{text}" if task.comment else text
             studies.log(session, person, "commented", task, text=text)
+        return True
 
 
 @contextmanager
@@ -118,6 +124,11 @@ def _open_task(session: Session, person: ParticipantRow, key: str) -> TaskRow | 
     if task is None or task.finished_at or _key(task) != key:
         return None
     return None if forms.ending_for(protocol_of(person.study), person) else task
+
+
+def _task_with(session: Session, person: ParticipantRow, key: str) -> TaskRow | None:
+    tasks = studies.tasks_of(session, person.id)
+    return next((task for task in tasks if key.startswith(f"{task.position}.")), None)
 
 
 def _key(task: TaskRow) -> str:

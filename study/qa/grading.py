@@ -55,12 +55,18 @@ def next_form(session: Session, grader: ParticipantRow) -> Form | Ending:
 
 def save_grade(
     session: Session, grader: ParticipantRow, key: str, values: Mapping[str, Any]
-) -> None:
+) -> bool:
+    """Return whether the grade stands. It does not if another tab gave a different one first."""
     answer, grade = _gradable(session, grader)[1].get(key), GRADES.cleaned(values.get("grade"))
-    if answer and grade and label_of(grader) not in answer.grades:
-        session.add(GradeRow(grader_id=grader.id, key=key, score=float(str(grade))))
-        grader.active_at = now()
-        studies.log(session, grader, "graded", key=key, grade=grade)
+    if not (answer and grade):
+        return False
+    score = float(str(grade))
+    if label_of(grader) in answer.grades:
+        return answer.grades[label_of(grader)] == score
+    session.add(GradeRow(grader_id=grader.id, key=key, score=score))
+    grader.active_at = now()
+    studies.log(session, grader, "graded", key=key, grade=grade)
+    return True
 
 
 def undo_grade(workspace: Workspace, grader: ParticipantRow) -> None:

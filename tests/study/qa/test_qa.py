@@ -12,7 +12,7 @@ from study.conduct.filling import filling
 from study.qa.grading import undo_grade
 from study.qa.questions import import_questions, read_questions
 from tests.study.small_studies import exported, qa_study
-from tests.study.taking_part import join, take_part
+from tests.study.taking_part import join, plain_answer, take_part
 
 GRADES = {"the bridge": "1", "something old": "0.5", "a school": "0"}
 
@@ -96,6 +96,28 @@ def test_a_grader_sees_no_system_and_grades_equal_answers_once(workspace):
     undo_grade(workspace, grader)
     assert journey.current_screen(workspace, grader) == seen[0]
     assert [row["score"] for row in exported(workspace)] == [None, None, 0]
+
+
+def test_a_different_grade_from_a_stale_tab_is_reported_and_a_repeated_one_is_not(workspace):
+    qa_study(workspace, 1)
+    read(workspace, "the bridge", "the bridge")
+    grader = join(workspace, "s", grader=True)
+    key = journey.current_screen(workspace, grader).key
+    kept = [journey.respond(workspace, grader, key, {"grade": one}) for one in ("1", "1", "0")]
+    assert kept == [True, True, False]
+
+
+def test_a_stale_tab_keeps_its_comment_once_and_is_told_that_its_skip_came_too_late(workspace):
+    qa_study(workspace, 2)
+    person = join(workspace, "s")
+    while not (screen := journey.current_screen(workspace, person)).is_item:
+        journey.respond(workspace, person, screen.key, plain_answer(screen))
+    journey.respond(workspace, person, screen.key, {"q1": "the bridge"})
+    assert not journey.skip(workspace, person, screen.key, "Too hard")
+    for _ in range(2):
+        assert journey.comment(workspace, person, screen.key, "Odd.\n\nVery odd.")
+    [row] = exported(workspace)
+    assert (row["comment"], row["skip_reason"]) == ("Odd.\n\nVery odd.", None)
 
 
 def test_two_graders_are_averaged_and_compared(workspace):

@@ -54,13 +54,13 @@ def show_path(workspace: Workspace, person: ParticipantRow, preview_pixels: int 
 
 def _save(workspace: Workspace, person: ParticipantRow, reply: Reply) -> None:
     aside, _, key = reply.key.rpartition(":")
+    is_kept = True
     try:
         if not aside:
-            if not journey.respond(workspace, person, key, reply.values, reply.submit):
-                st.toast(TOO_LATE, icon=":material/error:", duration="long")
+            is_kept = journey.respond(workspace, person, key, reply.values, reply.submit)
         elif reply.submit:
             if act := {SKIP: journey.skip, COMMENT: journey.comment}.get(aside):
-                act(workspace, person, key, str(reply.values.get("text", "")))
+                is_kept = act(workspace, person, key, str(reply.values.get("text", "")))
             _open_aside("")
     except StorageError as error:
         logger.warning("%s", error)  # Unacknowledged, so the browser sends it again.
@@ -68,6 +68,8 @@ def _save(workspace: Workspace, person: ParticipantRow, reply: Reply) -> None:
         acknowledge(reply, str(error))
     else:
         acknowledge(reply)
+        if not is_kept:
+            st.toast(TOO_LATE, icon=":material/error:", duration="long")
 
 
 def _open_aside(key: str) -> None:
