@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 import typer
 
 from db.repositories.runs import Output
+from db.repositories.steps import kept_module_set
 from engine import Executor, search
 from engine.metrics.entailment import EntailmentModel
 from engine.modules.guards import invents_nothing, uses_every_input
@@ -33,6 +34,12 @@ class RecordingExecutor(Executor):
 def show(label: str, flags: Iterable[bool]) -> None:
     if found := list(flags):
         print(f"  {label}: {sum(found)} of {len(found)} ({sum(found) / len(found):.1%})")
+
+
+def is_guarded(workspace: Workspace, run: RunInfo) -> bool:
+    with workspace.database.read() as session:
+        modules = kept_module_set(session, str(run.fingerprint)).modules
+    return any(spec.guards for spec in modules.values())
 
 
 def show_tried_steps(workspace: Workspace, run: RunInfo, outputs: Sequence[Output]) -> None:
@@ -65,7 +72,7 @@ def main(runs: list[str], entailment: bool = False, limit: int | None = None) ->
             scores = model.probabilities([(" ".join(inputs), text) for inputs, text in steps])
             show("chosen steps that are entailed", (score > 0.5 for score in scores))
         [run] = [one for one in list_runs(workspace) if one.name == name]
-        if run.system == SYSTEM and not run.explains:
+        if run.system == SYSTEM and not run.explains and is_guarded(workspace, run):
             show_tried_steps(workspace, run, outputs)
 
 

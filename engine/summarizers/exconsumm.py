@@ -67,7 +67,8 @@ class ExConSumm(Network):
         if self.tagger is None:
             return [[True] * count for count in reading.tokens_per_sentence.tolist()]
         self.tagger.eval()
-        return self.tagger.tag(reading)
+        tags: list[list[bool]] = self.tagger.tag(reading)
+        return tags
 
     def forward(
         self, reading: Reading, spans: torch.Tensor, sentences: torch.Tensor, words: torch.Tensor
