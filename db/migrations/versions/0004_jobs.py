@@ -20,7 +20,7 @@ def upgrade() -> None:
         sa.Column("error", sa.String(), nullable=True),
         sa.Column("done", sa.Integer(), nullable=True),
         sa.Column("total", sa.Integer(), nullable=True),
-        sa.Column("seconds_left", sa.Float(), nullable=True),
+        sa.Column("seconds_left", sa.Double(), nullable=True),
         sa.Column("created_at", sa.DateTime(), nullable=False),
         sa.PrimaryKeyConstraint("id", name=op.f("pk_jobs")),
         sa.UniqueConstraint("key", name=op.f("uq_jobs_key")),
