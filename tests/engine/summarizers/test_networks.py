@@ -25,32 +25,41 @@ def test_flat_sequences_give_what_each_would_alone(backward):
     assert torch.allclose(together, torch.cat(alone), atol=1e-5)
 
 
+def undecided_network(layout, sentences):
+    """Return a random network that keeps some sentences and drops others, so its states matter."""
+    for seed in range(20):
+        torch.manual_seed(seed)
+        network = ExConSumm(layout).eval()
+        reading = network.read(sentences)
+        spans = span_features(network.tags(reading))
+        every = torch.ones(len(sentences), dtype=bool), torch.ones(len(spans), dtype=bool)
+        with torch.no_grad():
+            for weight in network.parameters():
+                weight *= 3
+            start = network(reading, spans, *every)
+            empty = network(reading, spans, *(~one for one in every))
+            network.sentence_decision[2].bias -= empty.sentences.mean(0)
+            if network.compresses:
+                network.word_decision[2].bias -= start.words.mean(0)
+        if 1 < len(network.select(sentences)) < len(sentences):
+            return network, reading
+    pytest.fail("Every random network gave all sentences the same answer.")
+
+
 @pytest.mark.parametrize(
     ("oracle", "state"), [*product(["extractive", "bow"], ["lstm", "average"])]
 )
 def test_exconsumm_decides_in_use_as_it_does_in_training(oracle, state):
-    torch.manual_seed(0)
-    network = ExConSumm(ExConSummLayout(oracle=oracle, state=state, size=8)).eval()
     sentences = demo_articles()[0].sentences
-    reading = network.read(sentences)
+    layout = ExConSummLayout(oracle=oracle, state=state, size=8)
+    network, reading = undecided_network(layout, sentences)
     tags = network.tags(reading)
     spans = span_features(tags)
-    with torch.no_grad():
-        for weight in network.parameters():
-            weight *= 3
-        # Centre the random decisions, so that both answers occur and the states matter.
-        every = torch.ones(len(tags), dtype=bool), torch.ones(len(spans), dtype=bool)
-        start = network(reading, spans, *every)
-        empty = network(reading, spans, *(~one for one in every))
-        network.sentence_decision[2].bias -= empty.sentences.mean(0)
-        if network.compresses:
-            network.word_decision[2].bias -= start.words.mean(0)
 
     selection = network.select(sentences)
     kept = [at in selection for at in range(len(sentences))]
     words = [keep for at, own in enumerate(tags) for keep in selection.get(at, [False] * len(own))]
     logits = network(reading, spans, torch.tensor(kept), torch.tensor(words))
-    assert 1 < sum(kept) < len(kept)
     assert logits.sentences.argmax(1).tolist() == kept
     if network.compresses:
         asked = [keep for own in selection.values() for keep in own]
