@@ -1,5 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
+# One thread a process: torch's threads spin while they wait for a core that another test holds.
+PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n logical --maxprocesses 4 --dist worksteal
 
 .PHONY: run install test test-extras lint docs
 
@@ -9,12 +11,12 @@ run: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(BIN)/pytest -m "not extra" $(TESTS)
+	$(PYTEST) -m "not extra" $(TESTS)
 
 # Needs nginx and PostgreSQL installed. The tests start their own, on loopback.
 test-extras: .venv/installed-extras
 	$(BIN)/pytest -m extra
-	$(BIN)/pytest --postgres -m "not extra and not sqlite" tests/db tests/study \
+	$(PYTEST) --postgres -m "not extra and not sqlite" tests/db tests/study \
 		--ignore tests/study/experiments --ignore tests/study/test_statistics.py
 
 lint: .venv/installed-dev

@@ -1,6 +1,7 @@
 import json
 import signal
 import subprocess
+from functools import partial
 
 import pytest
 
@@ -14,7 +15,9 @@ from tests.helpers import ROOT, SUMPROG, sumprog, wait_until
 def test_ctrl_c_loses_nothing_and_the_same_command_resumes(workspace):
     study.import_corpus(workspace, [ARTICLES], "news", limit=4)
     arguments = ["search", "news", "--run", "r", "--batch-size", "1", "--max-height", "1"]
-    first = subprocess.Popen([*SUMPROG, *arguments], cwd=ROOT)
+    # Tests that a script starts in the background inherit a SIGINT that is ignored.
+    as_in_a_terminal = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    first = subprocess.Popen([*SUMPROG, *arguments], cwd=ROOT, preexec_fn=as_in_a_terminal)
     wait_until(lambda: [run for run in list_runs(workspace) if run.summaries])
     first.send_signal(signal.SIGINT)
     assert first.wait() == 130
