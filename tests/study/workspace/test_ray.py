@@ -1,10 +1,11 @@
 """A real Ray cluster on loopback, with the shipped weights."""
 
 import os
-import signal
+import secrets
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -26,8 +27,9 @@ LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENAB
 
 
 @pytest.fixture
-def cluster():
+def cluster(monkeypatch):
     pytest.importorskip("ray", reason='needs the ray extra: pip install ".[ray]"')
+    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
@@ -44,11 +46,13 @@ def cluster():
             start_new_session=True,
         )
         try:
-            wait_until(lambda: any(one.name() == "raylet" for one in head.children()))
+            wait_until(lambda: head.poll() or "raylet" in (one.name() for one in head.children()))
+            assert head.returncode is None, "Ray did not start"
             yield head, f"127.0.0.1:{port}"
         finally:
-            for process in [*head.children(recursive=True), head]:
-                process.send_signal(signal.SIGKILL) if process.is_running() else None
+            for process in [*head.children(recursive=True), head] if head.is_running() else []:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
             head.wait()
 
 
