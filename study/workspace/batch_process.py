@@ -21,7 +21,7 @@ from engine.processes import child_environment, module_command
 from study.workspace.batch_jobs import RUNNERS, Progress
 from study.workspace.workspace import LOCATION_VARIABLE, Workspace
 
-NICENESS = 5
+NICENESS = 9
 SECONDS_BETWEEN_REPORTS = 0.5
 SECONDS_BETWEEN_LOOKS = 0.05
 CRASHED = "The job ended unexpectedly, perhaps for lack of memory. What it finished is saved."
