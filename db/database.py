@@ -86,7 +86,7 @@ class Database:
         except IntegrityError:
             raise
         except DatabaseError as error:
-            raise self._failure(str(error.orig)) from error
+            raise _interrupt_behind(error) or self._failure(str(error.orig)) from error
         except sqlite3.DatabaseError as error:
             raise self._failure(str(error)) from error
 
@@ -98,6 +98,13 @@ class Database:
         elif "disk" in reason and "malformed" not in reason:
             advice = " Check that its disk has room, then try again."
         return StorageError(f"Cannot use the workspace {self.path or self.url}: {reason}.{advice}")
+
+
+def _interrupt_behind(error: BaseException | None) -> KeyboardInterrupt | None:
+    """Ctrl-C can stop the driver mid-query, and the clean-up's own error then hides it."""
+    while error is not None and not isinstance(error, KeyboardInterrupt):
+        error = error.__context__
+    return KeyboardInterrupt() if error else None
 
 
 def _url(location: str) -> URL:

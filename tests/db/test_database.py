@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import func, select
+from sqlalchemy import func, select, text
 from sqlalchemy.exc import IntegrityError
 
 from db import database
@@ -25,6 +25,14 @@ def test_the_migrations_build_the_tables_that_the_code_expects(workspace):
 def test_foreign_keys_are_enforced(workspace):
     with pytest.raises(IntegrityError), workspace.database.write() as session:
         session.add(DocumentRow(corpus_id=9, key="a", sentences=[], reference=[]))
+
+
+def test_ctrl_c_is_not_hidden_by_a_clean_up_that_fails(workspace):
+    with pytest.raises(KeyboardInterrupt), workspace.database.read() as session:
+        try:
+            raise KeyboardInterrupt
+        finally:
+            session.execute(text("SELECT nothing_of_this_name"))
 
 
 def test_writers_that_read_first_do_not_collide(workspace):
