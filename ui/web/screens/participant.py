@@ -31,7 +31,7 @@ def render() -> None:
 def _in_turn() -> Iterator[None]:
     """Run pages one at a time, since threads that compete for the interpreter all finish late.
 
-    The wait is bounded, so that a page that is stuck on the database stops nobody else.
+    The wait is bounded, so a page that is stuck on the database only delays the others.
     """
     has_turn = _TURN.acquire(timeout=TURN_WAIT_SECONDS)
     try:
