@@ -1,7 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # One thread a process: torch's threads spin while they wait for a core that another test holds.
-PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest -n logical --maxprocesses 4 --dist worksteal
+# The tests start many processes, so bytecode is kept even where the environment turns that off.
+PYTEST := OMP_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -n logical --maxprocesses 4 --dist worksteal
 
 .PHONY: run install test test-extras lint docs
 

@@ -5,6 +5,7 @@ python -m benchmarks.crashes [--rounds 100] [--seed 0]
 
 import argparse
 import json
+import math
 import random
 import subprocess
 import sys
@@ -31,7 +32,7 @@ IMPORTED_DOCUMENTS = 2000
 PAUSE_SECONDS = 0.1
 ROUNDS_A_PERSON = 10  # Then they would be near the end of their test documents.
 PEOPLE_AT_ONCE = 3
-PATIENCE_SECONDS = 900
+PATIENCE_SECONDS = 300  # For the worker to finish one more answer.
 FAULTS = ("lost", "doubled", "damaged", "partial imports", "left pending")
 
 
@@ -130,12 +131,14 @@ class Trial:
         self.counts["damaged"] += damage_in(Path(self.workspace.location)) is not None
 
     def _await_worker(self) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        fewest, deadline = math.inf, math.inf
         while pending := study_report(self.workspace, STUDY)["pending"]:
-            if time.monotonic() > deadline:
+            if pending < fewest:
+                fewest, deadline = pending, time.monotonic() + PATIENCE_SECONDS
+            elif time.monotonic() > deadline:
                 break
             self.everyone[-1].tab.run()  # Any page starts the worker again.
-            time.sleep(1)
+            time.sleep(1 + pending / 10)  # A report takes processor time from the worker.
         self.counts["left pending"] = pending
 
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from db.copying import copy_rows
 from study import Workspace, import_corpus
 from study.demo.content import load_demo
 from tests.helpers import ARTICLE
@@ -68,10 +69,31 @@ def workspace(own_database):
     opened.database.close()
 
 
+@pytest.fixture(scope="session")
+def loaded_demo(tmp_path_factory):
+    """Loading takes many times as long as copying, so tests get copies."""
+    original = Workspace(tmp_path_factory.mktemp("demo") / "demo.db")
+    load_demo(original)
+    yield original.database
+    original.database.close()
+
+
 @pytest.fixture
-def demo(workspace):
-    load_demo(workspace)
+def demo(workspace, loaded_demo):
+    copy_rows(loaded_demo, workspace.database)
     return workspace
+
+
+@pytest.fixture(scope="session")
+def shallow_bart(tmp_path_factory):
+    """A folder with bart-base's first layers, for tests in which what it writes is of no matter."""
+    from transformers import AutoModelForSeq2SeqLM, AutoTokenizer
+
+    folder, name = tmp_path_factory.mktemp("shallow-bart"), "facebook/bart-base"
+    model = AutoModelForSeq2SeqLM.from_pretrained(name, encoder_layers=1, decoder_layers=1)
+    model.save_pretrained(folder)
+    AutoTokenizer.from_pretrained(name).save_pretrained(folder)
+    return folder
 
 
 @pytest.fixture

@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from study.workspace.browsing import list_corpora
 from tests.browser.driving import Server
 
 expect.set_options(timeout=60_000)
@@ -28,6 +29,8 @@ def page(browser):
 
 
 @pytest.fixture
-def server(browser, own_database):
+def server(browser, workspace, request):
+    if not list_corpora(workspace):
+        request.getfixturevalue("demo")  # The server would load it, more slowly.
     with Server() as running:
         yield running

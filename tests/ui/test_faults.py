@@ -26,7 +26,7 @@ def test_kill_9_of_the_server_the_worker_and_an_import(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="changes a running process's limits")
 def test_a_full_disk_a_lock_a_dropped_connection_and_a_broken_model_download(workspace, tmp_path):
-    [query] = seat_annotators(workspace, 1)
+    query, bystanders_query = seat_annotators(workspace, 2)
     # The hub's cache as a download leaves it when it breaks off, with no way to finish it.
     model = tmp_path / "hub" / "models--facebook--bart-base"
     for name, content in [
@@ -40,6 +40,7 @@ def test_a_full_disk_a_lock_a_dropped_connection_and_a_broken_model_download(wor
     env = {"HF_HUB_CACHE": str(model.parent), "HF_HUB_OFFLINE": "1", "SUMPROG_CACHE": str(cache)}
     with Server(env=env) as server:
         annotator, process = Annotator(server.port, query, 0), psutil.Process(server.process.pid)
+        bystander = Annotator(server.port, bystanders_query, 1)
         assert annotator.act()
 
         room = process.rlimit(psutil.RLIMIT_FSIZE)
@@ -56,6 +57,7 @@ def test_a_full_disk_a_lock_a_dropped_connection_and_a_broken_model_download(wor
             with pytest.raises(TimeoutError):
                 while "acknowledged" not in str(annotator.tab.socket.recv(1)):
                     pass
+            bystander.connect()  # Served while the first page waits, and before that gives up.
         assert annotator.await_reply()
 
         annotator.send()

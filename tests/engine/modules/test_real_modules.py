@@ -63,10 +63,13 @@ def test_the_batch_shrinks_after_an_out_of_memory_error(monkeypatch):
     assert backend.sequences_per_batch == 2
 
 
-def test_a_killed_conversion_is_done_again_whole(news, tmp_path):
-    cache = tmp_path / "cache"
+def test_a_killed_conversion_is_done_again_whole(news, tmp_path, shallow_bart):
+    cache, toml = tmp_path / "cache", tmp_path / "set.toml"
+    settings = f"model = '{shallow_bart}'\nmax_output_tokens = 8\n"
+    toml.write_text(settings + '[modules.echo]\narity = 1\nprompts = ["{0}"]')
     env = {"SUMPROG_CACHE": str(cache)}
     arguments = ["search", "news", "--run", "r", "--limit", "1", "--max-height", "1"]
+    arguments += ["--modules", str(toml)]
     first = subprocess.Popen(
         [*SUMPROG, *arguments], cwd=ROOT, env=os.environ | env, start_new_session=True
     )

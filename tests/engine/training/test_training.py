@@ -69,9 +69,10 @@ def test_a_prompt_names_the_length_of_its_target_or_none():
         assert prompts == {"compression", f"compression {style}"}
 
 
-def test_training_that_is_killed_resumes_to_the_same_weights(tmp_path):
+def test_training_that_is_killed_resumes_to_the_same_weights(tmp_path, shallow_bart):
     def arguments(folder):
-        options = ["--only", "fusion", "--pairs", "15", "--batch-size", "1", "--device", "cpu"]
+        options = ["--only", "fusion", "--pairs", "19", "--batch-size", "1", "--device", "cpu"]
+        options += ["--base", str(shallow_bart)]
         return ["train", "modules", str(ARTICLES), "-o", str(tmp_path / folder), *options]
 
     killed = subprocess.Popen([*SUMPROG, *arguments("resumed")], cwd=ROOT)
@@ -80,8 +81,8 @@ def test_training_that_is_killed_resumes_to_the_same_weights(tmp_path):
     killed.wait()
     assert not (tmp_path / "resumed/adapter.safetensors").exists()
     resumed = sumprog(*arguments("resumed"))
-    assert "20/30" in resumed.stderr
-    assert " 0/30" not in resumed.stderr
+    assert "20/38" in resumed.stderr
+    assert " 0/38" not in resumed.stderr
     assert sumprog(*arguments("whole")).returncode == 0
 
     ours, whole = (

@@ -1,3 +1,4 @@
+import json
 import threading
 
 import pytest
@@ -5,7 +6,7 @@ import pytest
 import study
 from db.repositories import jobs
 from engine import SumprogError
-from study.demo.content import ARTICLES
+from study.demo.content import demo_articles
 from study.workspace import batch_jobs, managing
 from study.workspace.batch_process import BatchProcess, do_batch_job
 from study.workspace.browsing import read_run, run_info
@@ -27,8 +28,13 @@ def claim(workspace):
 
 
 @pytest.mark.sqlite
-def test_a_search_survives_a_cancel_and_a_crash_and_is_resumed_to_the_end(workspace):
-    study.import_corpus(workspace, [ARTICLES], "news")
+def test_a_search_survives_a_cancel_and_a_crash_and_is_resumed_to_the_end(workspace, tmp_path):
+    openings = (
+        json.dumps({"sentences": one.sentences[:2], "reference": one.reference[:1]})
+        for one in demo_articles()
+    )
+    (tmp_path / "openings.jsonl").write_text("\n".join(openings))
+    study.import_corpus(workspace, [tmp_path / "openings.jsonl"], "news")
     batch_jobs.start_search(workspace, "news", "r", "fast", top_1=True)
     batch = BatchProcess(workspace)
 
