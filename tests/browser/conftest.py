@@ -7,12 +7,15 @@ from playwright.sync_api import expect, sync_playwright
 from study.workspace.browsing import list_corpora
 from tests.browser.driving import Server
 
+# The shell comes first, because a whole browser spends seconds on each new window's toolbar.
+BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
+
 expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="package")
 def browser():
-    names = [os.environ.get("CHROMIUM", "chromium"), "chromium-browser", "google-chrome"]
+    names = [os.environ.get("CHROMIUM", ""), *BROWSERS]
     path = next(filter(None, map(shutil.which, names)), None)
     if path is None:
         pytest.skip("needs Chromium on the PATH, or its path in CHROMIUM")

@@ -11,6 +11,7 @@ from engine.training.pairs import Pair, pairs_from_documents, sentence_pair
 from engine.training.prompts import examples_by_module
 from study.demo.content import ARTICLES
 from tests.helpers import ARTICLE, ROOT, SUMPROG, sumprog, wait_until
+from ui.cli.main import app
 
 
 @pytest.mark.parametrize(
@@ -83,7 +84,8 @@ def test_training_that_is_killed_resumes_to_the_same_weights(tmp_path, shallow_b
     resumed = sumprog(*arguments("resumed"))
     assert "20/38" in resumed.stderr
     assert " 0/38" not in resumed.stderr
-    assert sumprog(*arguments("whole")).returncode == 0
+    app(arguments("whole"), standalone_mode=False)  # In this process, which has torch already.
+    torch.set_flush_denormal(False)  # Training turned it on, and Hypothesis refuses to run so.
 
     ours, whole = (
         load_file(tmp_path / name / "adapter.safetensors") for name in ("resumed", "whole")

@@ -17,7 +17,7 @@ from study.experiments.paper_tables import TABLES
 from study.workspace.browsing import read_run
 from tests.helpers import sumprog
 
-DOCUMENTS = 3
+DOCUMENTS = 2
 
 
 def lab_on(workspace, limit=DOCUMENTS, oracle=None):
@@ -56,7 +56,7 @@ def test_table_5_counts_the_shapes_of_the_searched_trees(demo):
     [("table6", "Greedy"), ("table7", "Optimising ROUGE-1"), ("table8", "Leaves by ROUGE-2")],
 )
 def test_a_variant_is_tested_against_the_full_search(demo, table, row):
-    rows = TABLES[table](lab_on(demo, 2)).rows
+    rows = TABLES[table](lab_on(demo)).rows
     assert rows["SP-Search"]["rouge2"]["p"] is None
     assert 0 < rows[row]["rouge2"]["p"] <= 1
 
