@@ -9,7 +9,9 @@ MIN_WORDS_FROM_SECOND = 2
 MAX_UNCOVERED = 0.25
 
 
-def align(target: str, sentences: Sequence[str]) -> tuple[int, ...]:
+def align(
+    target: str, sentences: Sequence[str], max_uncovered: float = MAX_UNCOVERED
+) -> tuple[int, ...]:
     """Return the one or two sentences that cover `target`, in document order, or none.
 
     The closest sentence is taken first and its words are struck from the target, so a second
@@ -26,7 +28,7 @@ def align(target: str, sentences: Sequence[str]) -> tuple[int, ...]:
     if len(added) >= MIN_WORDS_FROM_SECOND:
         chosen.append(second)
         missing -= added
-    return tuple(sorted(chosen)) if len(missing) <= MAX_UNCOVERED * len(wanted) else ()
+    return tuple(sorted(chosen)) if len(missing) <= max_uncovered * len(wanted) else ()
 
 
 def _closest(wanted: frozenset[str], sentences: Sequence[str]) -> int:

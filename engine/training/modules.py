@@ -13,7 +13,7 @@ from engine.corpus.readers import read_rows
 from engine.errors import SumprogError
 from engine.modules.module_set import SHIPPED_FOLDER
 from engine.training.lora import LoraSettings, train_lora
-from engine.training.pairs import Pair, pairs_from_documents, sentence_pair
+from engine.training.pairs import Pair, abstractive_pairs, pairs_from_documents, sentence_pair
 from engine.training.prompts import GUARDS_BY_MODULE, examples_by_module
 
 
@@ -23,16 +23,19 @@ def build_examples(
     modules: Sequence[str],
     per_module: int,
     seed: int,
+    abstractive: bool = False,
 ) -> dict[str, list[tuple[str, str]]]:
     """Return the (prompt, target) texts for each of `modules`."""
     if unknown := set(modules) - set(GUARDS_BY_MODULE):
         raise SumprogError(f"Cannot train '{min(unknown)}'. Use {', '.join(GUARDS_BY_MODULE)}.")
-    found = chain(pairs_from_documents(documents), *map(_read_pairs, pair_files))
+    aligned = abstractive_pairs(documents) if abstractive else pairs_from_documents(documents)
+    found = chain(aligned, *map(_read_pairs, pair_files))
     wanted = (pair for pair in found if pair.module in modules)
     examples = examples_by_module(wanted, per_module, random.Random(seed))
     if missing := [name for name in modules if name not in examples]:
         raise SumprogError(
-            f"The data gave no {missing[0]} pairs. Give more documents that have summaries."
+            f"The data gave no {missing[0]} pairs. Give more documents that have summaries"
+            + ("." if abstractive else ", or --abstractive if those are far from their wording.")
         )
     return examples
 

@@ -20,12 +20,16 @@ _TOKENISER_SPACE = re.compile(r" (?=[,.;:!?%)](?: |$)|'s\b|n't\b)|(?<=[($]) ")
 
 @dataclass(frozen=True, slots=True)
 class Pair:
-    """`from_highlight` is a target that an editor wrote as one sentence of a summary."""
+    """`from_highlight` is a target that an editor wrote as one sentence of a summary.
+
+    One that is `abstractive` may say what its inputs do not.
+    """
 
     module: str
     inputs: tuple[str, ...]
     target: str
     from_highlight: bool = False
+    abstractive: bool = False
 
 
 def pairs_from_documents(documents: Sequence[Document]) -> Iterator[Pair]:
@@ -45,6 +49,16 @@ def pairs_from_documents(documents: Sequence[Document]) -> Iterator[Pair]:
             if len(sources) == 1:
                 single[sources[0]] = target
         yield from _joins(document.sentences, single, vocabulary)
+
+
+def abstractive_pairs(documents: Sequence[Document]) -> Iterator[Pair]:
+    """Pair each reference sentence with its closest sources, however little of it they cover."""
+    for document in documents:
+        for target in map(_as_sentence, document.reference):
+            if sources := align(target, document.sentences, max_uncovered=1):
+                inputs = tuple(document.sentences[i] for i in sources)
+                module = _module_for(inputs, target)
+                yield Pair(module, inputs, target, from_highlight=True, abstractive=True)
 
 
 def sentence_pair(sources: Sequence[str], target: str) -> Pair:

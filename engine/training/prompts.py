@@ -70,15 +70,17 @@ def _is_balanced(pair: Pair) -> bool:
 
 def _is_sound(pair: Pair) -> bool:
     new_words = content_stems(pair.target).difference(*map(content_stems, pair.inputs))
+    excused = {"invents-nothing"} if pair.abstractive else set()
+    guards = [name for name in GUARDS_BY_MODULE[pair.module] if name not in excused]
     return (
         len(content_stems(pair.target) - new_words) >= 2
-        and len(new_words) <= MAX_NEW_WORDS[pair.module]
+        and (pair.abstractive or len(new_words) <= MAX_NEW_WORDS[pair.module])
         and len(pair.target.split()) <= MAX_TARGET_WORDS
         and pair.target.count('"') % 2 == 0
         and not _STILL_TOKENISED.search(pair.target)
         and not (pair.module == "compression" and _has_stray_marks(pair.inputs[0], pair.target))
         and all(len(text.split()) <= MAX_INPUT_WORDS for text in pair.inputs)
-        and first_failed(GUARDS_BY_MODULE[pair.module], pair.inputs, pair.target) is None
+        and first_failed(guards, pair.inputs, pair.target) is None
     )
 
 

@@ -19,6 +19,10 @@ def modules(
     only: Annotated[
         list[str] | None, typer.Option(help="Train this module, and keep the shipped others.")
     ] = None,
+    abstractive: Annotated[
+        bool,
+        typer.Option("--abstractive", help="Also learn from targets that go beyond their sources."),
+    ] = False,
     skip: Annotated[int, typer.Option(min=0, help="Hold out the first N documents.")] = 0,
     pairs: Annotated[int, typer.Option(min=1, help="Pairs a module; fusion gets double.")] = 3000,
     base: Annotated[str, typer.Option(help="A hub name or a folder.")] = "facebook/bart-base",
@@ -36,8 +40,10 @@ def modules(
 
     read = [document for path in documents for document in read_documents(path)][skip:]
     trained = only or ["compression", "paraphrase", "fusion"]
-    examples = build_examples(read, pair_file or [], trained, pairs, seed)
+    examples = build_examples(read, pair_file or [], trained, pairs, seed, abstractive)
     note("Pairs: " + ", ".join(f"{len(found)} {name}" for name, found in examples.items()))
+    if not abstractive and min(map(len, examples.values())) < min(pairs, len(read) / 10):
+        note("That is few for this many documents. For summaries like XSum's, use --abstractive.")
     settings = LoraSettings(base, rank, learning_rate, batch_size, epochs, seed, start_from)
     try:
         written = train_modules(examples, settings, output, device)

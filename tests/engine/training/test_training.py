@@ -5,8 +5,9 @@ import pytest
 import torch
 from safetensors.torch import load_file
 
-from engine import Document, load_module_set
+from engine import Document, SumprogError, load_module_set
 from engine.training.alignment import align
+from engine.training.modules import build_examples
 from engine.training.pairs import Pair, pairs_from_documents, sentence_pair
 from engine.training.prompts import examples_by_module
 from study.demo.content import ARTICLES
@@ -59,6 +60,15 @@ def test_a_tokenised_pair_becomes_plain_text():
 )
 def test_a_pair_that_would_teach_a_fault_is_dropped(sources, target):
     assert examples_of(sentence_pair(sources, target)) == []
+
+
+def test_a_summary_that_goes_beyond_its_sources_is_a_pair_only_if_that_is_asked_for():
+    target = "Cracks found by engineers have shut a historic Yorkshire crossing, the Tolby bridge."
+    documents = [Document("x", ARTICLE.sentences, (target,))]
+    with pytest.raises(SumprogError, match=r"no fusion pairs.*--abstractive"):
+        build_examples(documents, [], ["fusion"], 10, 0)
+    [(prompt, taught)] = build_examples(documents, [], ["fusion"], 10, 0, True)["fusion"]
+    assert (prompt, taught) == ("fusion short: {} </s> {}".format(*ARTICLE.sentences), target)
 
 
 def test_a_prompt_names_the_length_of_its_target_or_none():
