@@ -37,7 +37,8 @@ FAULTS = ("lost", "doubled", "damaged", "partial imports", "left pending")
 
 
 class Trial:
-    def __init__(self, folder: Path, rounds: int, seed: int) -> None:
+    def __init__(self, folder: Path, rounds: int, seed: int, at_once: int = PEOPLE_AT_ONCE) -> None:
+        self.at_once = at_once
         self.folder, self.rounds, self.random = folder, rounds, random.Random(seed)
         self.workspace = Workspace(folder / "crashes.db")
         self.server = Server(env={"SUMPROG_DB": self.workspace.location})
@@ -45,13 +46,13 @@ class Trial:
         self.counts: Counter[str] = Counter(dict.fromkeys(FAULTS, 0))
 
     def run(self) -> Counter[str]:
-        people = PEOPLE_AT_ONCE * (self.rounds // ROUNDS_A_PERSON + 1)
+        people = self.at_once * (self.rounds // ROUNDS_A_PERSON + 1)
         queries = enumerate(seat_annotators(self.workspace, people))
         with self.server:
             self._time_a_whole_import()
             for number in range(self.rounds):
                 if number % ROUNDS_A_PERSON == 0:
-                    for seed, query in (next(queries) for _ in range(PEOPLE_AT_ONCE)):
+                    for seed, query in (next(queries) for _ in range(self.at_once)):
                         self.everyone.append(Annotator(self.server.port, query, seed))
                     while not any(one["kind"] == "submit" for one in self.everyone[-1].saved):
                         self.everyone[-1].act()  # So that the worker has something to lose.
@@ -68,7 +69,7 @@ class Trial:
         self.counts["servers killed"] += 1
         self._check()  # Before anything is sent again.
         self.server.start()
-        for annotator in self.everyone[-PEOPLE_AT_ONCE:]:
+        for annotator in self.everyone[-self.at_once :]:
             annotator.connect()
             self.counts["actions sent again"] += annotator.unsaved is not None
             annotator.act()
@@ -116,7 +117,7 @@ class Trial:
                     annotator.act()
 
         with ThreadPoolExecutor() as pool:
-            people = [pool.submit(annotate, one) for one in self.everyone[-PEOPLE_AT_ONCE:]]
+            people = [pool.submit(annotate, one) for one in self.everyone[-self.at_once :]]
             try:
                 yield
             finally:

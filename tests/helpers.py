@@ -6,6 +6,7 @@ from pathlib import Path
 
 from engine import Candidate, Document, Leaf
 from study.building.bench import Action
+from tests.forking import run_forked
 
 ROOT = Path(__file__).parents[1]
 SUMPROG = [sys.executable, "-m", "ui.cli"]
@@ -51,12 +52,16 @@ def fake_modules():
     ]
 
 
-def sumprog(*arguments, env=None, cwd=ROOT):
+def sumprog(*arguments, env=None):
+    """Run the command in a process of its own: a fork, unless it must start with other `env`."""
+    words = list(map(str, arguments))
+    if env is None and sys.platform == "linux":
+        return run_forked(words, ROOT)
     return subprocess.run(
-        [*SUMPROG, *map(str, arguments)],
+        [*SUMPROG, *words],
         capture_output=True,
         encoding="utf-8",
-        cwd=cwd,
+        cwd=ROOT,
         env=os.environ | (env or {}),
         check=False,
     )
@@ -64,10 +69,12 @@ def sumprog(*arguments, env=None, cwd=ROOT):
 
 def wait_until(condition, seconds=180):
     deadline = time.monotonic() + seconds
-    while not (result := condition()):
+    while True:
+        before = time.thread_time()
+        if result := condition():
+            return result
         assert time.monotonic() < deadline, "the condition never came true"
-        time.sleep(0.05)
-    return result
+        time.sleep(max(0.05, 5 * (time.thread_time() - before)))  # Leave the core to the work.
 
 
 def act(bench, *actions):

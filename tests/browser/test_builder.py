@@ -1,10 +1,28 @@
+from contextlib import closing
+
 import pytest
 from playwright.sync_api import expect
 
 from engine import format_program
+from study import Workspace, import_corpus
+from study.demo.content import ARTICLES
 from study.playground import create_sketch, open_sketch
-from tests.browser.driving import click_through, saved, steps_drawn
+from tests.browser.driving import Server, click_through, saved, steps_drawn
 from tests.helpers import ARTICLE, AWKWARD
+
+
+@pytest.fixture(scope="module")
+def workspace(tmp_path_factory):
+    """Each test has a sketch of its own, so they can share a workspace and its server."""
+    with closing((shared := Workspace(tmp_path_factory.mktemp("builder") / "w.db")).database):
+        import_corpus(shared, [ARTICLES], "news", limit=1)  # Or the server would load the demo.
+        yield shared
+
+
+@pytest.fixture(scope="module")
+def server(browser, workspace):
+    with Server(env={"SUMPROG_DB": workspace.location}) as running:
+        yield running
 
 
 @pytest.fixture

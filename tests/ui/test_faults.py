@@ -18,7 +18,7 @@ from tests.helpers import wait_until
 
 
 def test_kill_9_of_the_server_the_worker_and_an_import(tmp_path):
-    counts = Trial(tmp_path, rounds=3, seed=1).run()
+    counts = Trial(tmp_path, rounds=3, seed=1, at_once=1).run()
     assert {fault: counts[fault] for fault in FAULTS} == dict.fromkeys(FAULTS, 0)
     assert counts["servers killed"] == counts["workers killed"] == 1
     assert counts["actions saved"] > 10

@@ -20,7 +20,8 @@ PROGRAM = parse_program("[compression(<D1>)] [paraphrase(<D4>)] [fusion(<D1>, <D
 
 @pytest.mark.parametrize("backend", ["ctranslate2", "torch"])
 def test_each_module_does_what_its_name_says(backend):
-    executor = Executor(load_modules(load_module_set("fast"), Hardware(backend, "cpu")))
+    modules = load_module_set("fast").with_settings(beams=4)
+    executor = Executor(load_modules(modules, Hardware(backend, "cpu")))
     execute([(PROGRAM, ARTICLE.sentences)], executor)
     assert len(executor.store.steps) == 3
     for (module, inputs), candidates in executor.store.steps.items():
