@@ -33,7 +33,7 @@ def measure(corpus: Path, documents: int, preset: str) -> tuple[float, float]:
         return time.perf_counter() - started, usage.ru_maxrss * BYTES_PER_RSS_UNIT / 1e6
 
 
-def main(corpus: Path, documents: int = 10, preset: str = "fast") -> None:
+def main(corpus: Path, documents: int = 12, preset: str = "fast") -> None:
     small, large = (measure(corpus, count, preset) for count in (documents, 10 * documents))
     rows = [
         [str(documents), *(f"{figure:.0f}" for figure in small)],

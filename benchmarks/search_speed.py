@@ -18,7 +18,7 @@ from engine.metrics.tables import Table
 from engine.search.outcomes import search_each
 from engine.search.settings import PRESET_MODULES, PRESETS
 from engine.words import content_stems, stem
-from study.workspace.searching import DOCUMENTS_PER_BATCH
+from study.workspace.searching import documents_per_batch
 
 
 def measure(
@@ -39,12 +39,13 @@ def measure(
     return seconds, mean_scores(scores)["rouge2"]
 
 
-def main(corpus: Path, documents: int = 6, device: str = "cpu") -> None:
+def main(corpus: Path, documents: int = 12, device: str = "cpu") -> None:
     sample = list(islice(read_documents(corpus), documents))
     hardware = Hardware(device=device).resolved()
     results = {"baseline": measure(sample, "paper", Hardware("torch", "cpu"), batch_size=1)}
-    for preset in PRESETS:
-        results[preset] = measure(sample, preset, hardware, DOCUMENTS_PER_BATCH[hardware.device])
+    for preset, settings in PRESETS.items():
+        batch_size = documents_per_batch(hardware.device, settings)
+        results[preset] = measure(sample, preset, hardware, batch_size)
     rows = [
         [name, f"{seconds:.2f}", f"{results['baseline'][0] / seconds:.1f}", f"{rouge2:.1f}"]
         for name, (seconds, rouge2) in results.items()

@@ -24,7 +24,8 @@ class Frontier:
 
     def best_moves(self, height: int, arities: Mapping[str, int]) -> list[Move]:
         """Return the ranked and pruned queue for one height."""
-        moves = possible_moves(self.nodes, height, arities, self.settings.reuse_sentences)
+        allowed = possible_moves(self.nodes, height, arities, self.settings.reuse_sentences)
+        moves = filter(self._is_worth_its_cost, allowed)
         if self.settings.ranking == "score":
             return sorted(moves, key=_paper_rank, reverse=True)[: self.settings.queue_size]
         to_beat = max(node.score for node in self.nodes) + self.settings.min_gain
@@ -45,6 +46,14 @@ class Frontier:
     def ranked_roots(self) -> list[Node]:
         """Return every tree that was reached, the closest first and, among equals, the lowest."""
         return sorted(self.nodes, key=lambda node: -node.score)
+
+    def _is_worth_its_cost(self, move: Move) -> bool:
+        """A fusion takes twice the time of other moves, so it must reach well past either input."""
+        texts, margin = move.request.inputs, self.settings.fusion_margin
+        if len(texts) == 1 or not margin:
+            return True
+        alone = max(reach(self.settings.metric, [text], self.target) for text in texts)
+        return self._reach(move) >= alone + margin
 
     def _could_beat(self, move: Move, score: float) -> bool:
         """Whether the inputs hold enough of the target, and each holds a part that is its own."""

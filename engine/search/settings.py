@@ -1,5 +1,6 @@
 """Settings of SP-Search. The defaults are the paper's."""
 
+from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import Field
@@ -25,6 +26,7 @@ class SearchSettings(Settings):
     roots_for: Literal["sentence", "summary"] = "sentence"
     reuse_sentences: bool = True
     min_gain: float = Field(default=0.0, ge=0)
+    fusion_margin: float = Field(default=0.0, ge=0)
     without: tuple[str, ...] = ()
     programs: int = Field(default=1, ge=1, le=100)
 
@@ -43,10 +45,11 @@ PRESETS = {
     "best": _OURS.model_copy(
         update={"queue_size": 8, "outputs_kept": 2, "metric": "all", "leaf_metric": "all"}
     ),
-    "fast": _OURS.model_copy(update={"top_k": 3, "queue_size": 3}),
+    "balanced": _OURS.model_copy(update={"top_k": 3, "queue_size": 3, "fusion_margin": 12.0}),
+    "fast": _OURS.model_copy(update={"top_k": 3, "queue_size": 2, "fusion_margin": 18.0}),
 }
-PRESET_MODULES = {"paper": "paper", "best": "best", "fast": "fast"}
-DEFAULT_PRESET = "fast"
+PRESET_MODULES = {"paper": "paper", "best": "best", "balanced": "fast", "fast": "fast"}
+DEFAULT_PRESET = "balanced"
 
 
 def search_settings(preset: str = DEFAULT_PRESET, **changes: Any) -> SearchSettings:
@@ -54,3 +57,17 @@ def search_settings(preset: str = DEFAULT_PRESET, **changes: Any) -> SearchSetti
     if preset not in PRESETS:
         raise SumprogError(f"There is no preset '{preset}'. Use one of: {', '.join(PRESETS)}.")
     return SearchSettings.checked(PRESETS[preset].model_dump() | changes, "Search settings")
+
+
+def as_when_begun(asked: SearchSettings, stored: Mapping[str, Any]) -> SearchSettings:
+    """Return what `asked` meant to the version that stored a run, so that its command resumes it.
+
+    A run that records no fusion margin is from when no preset had one, and `fast` had a queue of 3.
+    """
+    fast = PRESETS["fast"]
+    preset_margins = {preset.fusion_margin for preset in PRESETS.values()}
+    if "fusion_margin" in stored or asked.fusion_margin not in preset_margins:
+        return asked
+    is_fast = (asked.fusion_margin, asked.queue_size) == (fast.fusion_margin, fast.queue_size)
+    queue_size = 3 if is_fast and stored["queue_size"] == 3 else asked.queue_size
+    return asked.model_copy(update={"fusion_margin": 0.0, "queue_size": queue_size})

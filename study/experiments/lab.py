@@ -27,7 +27,7 @@ from engine.search.sp_search import search
 from engine.summarizers import oracle_of_ten
 from engine.summarizers.random_program import random_tree
 from engine.wording import counted
-from study.workspace.searching import DOCUMENTS_PER_BATCH
+from study.workspace.searching import documents_per_batch
 from study.workspace.workspace import Workspace
 
 Summaries = list[tuple[str, ...]]
@@ -67,7 +67,9 @@ class Lab:
             self.modules.with_settings(beams=beams) if beams else self.modules
         )
         found = []
-        for batch in batches_of(self.documents, DOCUMENTS_PER_BATCH[self.hardware.device]):
+        for batch in batches_of(
+            self.documents, documents_per_batch(self.hardware.device, settings)
+        ):
             for best, *_ in search(batch, executor, settings):
                 found.append(best)
                 self.on_document()

@@ -17,13 +17,14 @@ from engine.modules.executor import Executor
 from engine.modules.module_set import ModuleSet
 from engine.modules.seq2seq import load_modules
 from engine.search.outcomes import Outcome, search_each
-from engine.search.settings import SearchSettings
+from engine.search.settings import SearchSettings, as_when_begun
 from engine.search.sp_search import usable_arities
 from study.workspace.workspace import Workspace
 
 SYSTEM = runs.SEARCH_SYSTEM
 DOCUMENTS_PER_READ = 200
 DOCUMENTS_PER_BATCH = {"cpu": 4, "mps": 4, "cuda": 32}
+QUEUE_THAT_FILLS_A_BATCH = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,8 +55,9 @@ def search_corpus(
     Called again, it does only what is missing or failed.
     """
     usable_arities(modules.arities, settings)
-    with _searcher(workspace, modules, settings, hardware or Hardware(), ray, batch_size) as search:
+    with _searcher(workspace, modules, hardware or Hardware(), ray, batch_size) as search:
         row = open_search_run(workspace, corpus, run, settings, modules, target)
+        settings = _settings_of(row)
         with workspace.database.read() as session:
             target_id = None if target is None else names.get(session, RunRow, target).id
             if target_id is None:
@@ -66,7 +68,7 @@ def search_corpus(
         done = total - sum(1 for _ in unfinished_documents(workspace, row, total, target_id))
         failures: dict[str, str] = {}
         on_progress(SearchProgress(done, total, failures))
-        for outcome in search(unfinished_documents(workspace, row, total, target_id)):
+        for outcome in search(unfinished_documents(workspace, row, total, target_id), settings):
             _save(workspace, row, outcome)
             if outcome.error:
                 failures[outcome.document.id] = outcome.error
@@ -76,29 +78,38 @@ def search_corpus(
     return SearchProgress(done, total, failures)
 
 
+def documents_per_batch(device: str, settings: SearchSettings) -> int:
+    """A short queue asks so little of each document that it takes more to keep a model busy."""
+    return DOCUMENTS_PER_BATCH[device] * max(QUEUE_THAT_FILLS_A_BATCH // settings.queue_size, 1)
+
+
 @contextmanager
 def _searcher(
     workspace: Workspace,
     modules: ModuleSet,
-    settings: SearchSettings,
     hardware: Hardware,
     ray: str | None,
     batch_size: int | None,
-) -> Iterator[Callable[[Iterable[Document]], Iterator[Outcome]]]:
+) -> Iterator[Callable[[Iterable[Document], SearchSettings], Iterator[Outcome]]]:
+    def size(device: str, settings: SearchSettings) -> int:
+        return batch_size or documents_per_batch(device, settings)
+
     store = workspace.step_store(modules.fingerprint)
     if ray is None:
-        hardware = hardware.resolved()
-        executor = Executor(load_modules(modules, hardware), store)
-        size = batch_size or DOCUMENTS_PER_BATCH[hardware.device]
-        yield lambda documents: search_each(documents, executor, settings, size)
+        local = hardware.resolved()
+        executor = Executor(load_modules(modules, local), store)
+        yield lambda documents, settings: search_each(
+            documents, executor, settings, size(local.device, settings)
+        )
         return
     if find_spec("ray") is None:
         raise SumprogError('--ray needs the ray extra. In the checkout, run: pip install ".[ray]"')
     from engine.search.on_ray import RayCluster
 
     with closing(RayCluster(ray, hardware)) as cluster:
-        size = batch_size or DOCUMENTS_PER_BATCH[cluster.hardware.device]
-        yield lambda documents: cluster.search_each(documents, modules, store, settings, size)
+        yield lambda documents, settings: cluster.search_each(
+            documents, modules, store, settings, size(cluster.hardware.device, settings)
+        )
 
 
 def open_search_run(
@@ -128,6 +139,9 @@ def search_run(
     names.check(RunRow, run)
     corpus_row = names.get(session, CorpusRow, corpus)
     _check_target(session, corpus_row, target)
+    row = names.find(session, RunRow, run)
+    if row and row.system == SYSTEM:
+        settings = as_when_begun(settings, row.settings)
     wanted = RunRow(
         name=run,
         corpus_id=corpus_row.id,
@@ -135,7 +149,7 @@ def search_run(
         settings=settings.model_dump(mode="json") | ({"target": target} if target else {}),
         fingerprint=modules.fingerprint,
     )
-    if (row := names.find(session, RunRow, run)) and (differences := _differences(row, wanted)):
+    if row and (differences := _differences(row, wanted)):
         raise SumprogError(
             f"The run '{run}' exists and differs in: {', '.join(differences)}. "
             "Repeat its settings to resume it, or choose another name."
@@ -158,12 +172,14 @@ def _check_target(session: Session, corpus: CorpusRow, target: str | None) -> No
         raise SumprogError(f"The run '{target}' has no summaries to explain yet.")
 
 
+def _settings_of(row: RunRow) -> SearchSettings:
+    return SearchSettings.model_validate({k: v for k, v in row.settings.items() if k != "target"})
+
+
 def _differences(row: RunRow, wanted: RunRow) -> list[str]:
     if row.system != SYSTEM:
         return [f"system ({row.system})"]
-    began = dict(row.settings)
-    target = began.pop("target", None)
-    began = SearchSettings.model_validate(began).model_dump(mode="json")
+    began, target = _settings_of(row).model_dump(mode="json"), row.settings.get("target")
     same_target = target == wanted.settings.get("target")
     return [
         *(["corpus"] if row.corpus_id != wanted.corpus_id else []),

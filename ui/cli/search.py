@@ -58,6 +58,9 @@ def search(
         bool | None, typer.Option(help="Let a tree use a sentence twice.")
     ] = None,
     min_gain: Annotated[float | None, typer.Option(help="Points that a step must add.")] = None,
+    fusion_margin: Annotated[
+        float | None, typer.Option(help="Points that a fusion's second input must be able to add.")
+    ] = None,
     without: Annotated[list[str] | None, typer.Option(help="A module to leave out.")] = None,
     programs: Annotated[int | None, typer.Option(help="Programs to keep a document.")] = None,
     db: Db = None,
@@ -79,6 +82,7 @@ def search(
         "roots_for": roots_for,
         "reuse_sentences": reuse_sentences,
         "min_gain": min_gain,
+        "fusion_margin": fusion_margin,
         "without": without,
         "programs": programs,
     }

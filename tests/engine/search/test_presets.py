@@ -11,7 +11,7 @@ from engine.search.settings import PRESET_MODULES, Metric
 from engine.training.prompts import GUARDS_BY_MODULE
 from tests.helpers import ARTICLE, FakeModule, fake_modules
 
-OURS = ["best", "fast"]
+OURS = ["best", "balanced", "fast"]
 
 
 def found(document, modules, preset, **changes):
@@ -67,3 +67,19 @@ def test_the_bound_is_the_score_of_a_perfect_deletion_whatever_the_metric(metric
     assert reach(metric, ["q a b c r", "e f s"], target) == pytest.approx(
         closeness(metric, "a b c e f", target)
     )
+
+
+@pytest.mark.parametrize(
+    ("second", "fused_by"),
+    [("x h", ["best"]), ("x h i j", ["best", "balanced"]), ("x h i j k l m", OURS)],
+)
+def test_a_quicker_preset_asks_more_of_a_fusions_second_input(second, fused_by):
+    def spelt(letters):
+        return " ".join(f"{letter}word" for letter in letters.split())
+
+    sentences = (spelt("a b c d e f g"), spelt(second))
+    document = Document("x", sentences, (spelt("a b c d e f g h i j k l m"),))
+    for preset in OURS:
+        fusion = FakeModule("fusion", 2, lambda *inputs: [" ".join(inputs)])
+        found(document, [fusion], preset)
+        assert bool(fusion.batches) == (preset in fused_by)

@@ -1,3 +1,4 @@
+import json
 import random
 import subprocess
 
@@ -69,6 +70,20 @@ def test_a_summary_that_goes_beyond_its_sources_is_a_pair_only_if_that_is_asked_
         build_examples(documents, [], ["fusion"], 10, 0)
     [(prompt, taught)] = build_examples(documents, [], ["fusion"], 10, 0, True)["fusion"]
     assert (prompt, taught) == ("fusion short: {} </s> {}".format(*ARTICLE.sentences), target)
+
+
+@pytest.mark.parametrize(("unusable", "warned"), [(0, False), (60, True)])
+def test_few_pairs_for_the_documents_bring_a_warning(
+    tmp_path, monkeypatch, capsys, unusable, warned
+):
+    usable = {"sentences": ARTICLE.sentences, "reference": ARTICLE.reference}
+    loose = {"sentences": ["Nothing here is shared."], "reference": ["Quite other words follow."]}
+    records = ({"id": str(n), **one} for n, one in enumerate([usable] + [loose] * unusable))
+    (corpus := tmp_path / "corpus.jsonl").write_text("\n".join(map(json.dumps, records)))
+    monkeypatch.setattr("engine.training.modules.train_modules", lambda *_: [])
+    command = ["train", "modules", str(corpus), "--only", "compression", "-o", str(tmp_path)]
+    app(command, standalone_mode=False)
+    assert ("use --abstractive" in capsys.readouterr().err) == warned
 
 
 def test_a_prompt_names_the_length_of_its_target_or_none():

@@ -35,7 +35,7 @@ def test_a_search_survives_a_cancel_and_a_crash_and_is_resumed_to_the_end(worksp
     )
     (tmp_path / "openings.jsonl").write_text("\n".join(openings))
     study.import_corpus(workspace, [tmp_path / "openings.jsonl"], "news")
-    batch_jobs.start_search(workspace, "news", "r", "fast", top_1=True)
+    batch_jobs.start_search(workspace, "news", "r", "paper", top_1=True)
     batch = BatchProcess(workspace)
 
     def tended():
@@ -62,7 +62,7 @@ def test_a_search_survives_a_cancel_and_a_crash_and_is_resumed_to_the_end(worksp
     retry_failed(workspace)
     assert (only_job(workspace).state, latest_failure(workspace)) == (jobs.FAILED, None)
 
-    batch_jobs.start_search(workspace, "news", "renamed", "fast", top_1=True, limit=len(kept) + 1)
+    batch_jobs.start_search(workspace, "news", "renamed", "paper", top_1=True, limit=len(kept) + 1)
     do_batch_job(workspace, claim(workspace))
     job = only_job(workspace)
     assert (job.state, job.done, job.can_resume) == (jobs.DONE, len(kept) + 1, False)

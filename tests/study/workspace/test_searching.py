@@ -6,8 +6,11 @@ from functools import partial
 import pytest
 
 import study
+from db.repositories import names
+from db.tables.runs import RunRow
 from engine import SumprogError, load_module_set, search_settings
 from study.demo.content import ARTICLES
+from study.workspace import searching
 from study.workspace.browsing import list_runs, read_output
 from tests.helpers import ROOT, SUMPROG, sumprog, wait_until
 
@@ -42,3 +45,28 @@ def test_a_failing_document_is_recorded_and_other_settings_cannot_resume(news, t
         read_output(news, "r", "bare")
     with pytest.raises(SumprogError, match=r"differs in: max_height \(0\)"):
         study.search_corpus(news, "news", "r", search_settings(), modules)
+
+
+@pytest.mark.parametrize("flags", [{}, {"queue_size": 2}, {"queue_size": 5}])
+def test_a_run_from_before_fusion_margins_resumes_as_it_began(news, monkeypatch, flags):
+    modules = load_module_set("fast")
+    default, fast = (search_settings(one, max_height=0, **flags) for one in ("balanced", "fast"))
+    began = default.model_copy(update={"fusion_margin": 0.0})
+    study.search_corpus(news, "news", "r", began, modules, limit=1)
+    with pytest.raises(SumprogError, match="fusion_margin"):
+        study.search_corpus(news, "news", "r", fast, modules)
+    with news.database.write() as session:
+        names.get(session, RunRow, "r").settings = began.model_dump(exclude={"fusion_margin"})
+
+    used, search_each = [], searching.search_each
+
+    def watched(documents, executor, settings, size):
+        used.append(settings)
+        return search_each(documents, executor, settings, size)
+
+    monkeypatch.setattr(searching, "search_each", watched)
+    assert study.search_corpus(news, "news", "r", fast, modules, limit=2).done == 2
+    assert study.search_corpus(news, "news", "r", default, modules).done == 3
+    assert used == [began, began]
+    with pytest.raises(SumprogError, match="top_k"):
+        study.search_corpus(news, "news", "r", fast.model_copy(update={"top_k": 9}), modules)

@@ -70,7 +70,8 @@ def _search_form(corpus: str, runs: Sequence[str]) -> Start:
             "Preset",
             presets,
             presets.index(DEFAULT_PRESET),
-            help="fast suits most work, best tries more steps, and paper has the paper's settings.",
+            help="balanced suits most work. fast is quicker and seldom fuses, best tries "
+            "more steps, and paper has the paper's settings.",
             width=150,
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
