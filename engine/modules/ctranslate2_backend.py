@@ -19,7 +19,8 @@ from engine.files import cache_folder
 from engine.modules.backend import SAMPLING_TOP_K, Checkpoint, Decoding, Generation
 from engine.processes import child_environment, module_command
 
-SEQUENCES_PER_BATCH = 144
+# Input tokens times beams, in an average batch. Memory grows with both.
+TOKENS_PER_BATCH = 3600
 MAX_REPLICAS = 4
 
 
@@ -47,9 +48,10 @@ class CTranslate2Backend:
         sampling = decoding.seed is not None
         if sampling:
             ctranslate2.set_random_seed(decoding.seed)
+        inputs = [self.tokenizer.encode(prompt).tokens for prompt in prompts]
         results = self.translator.translate_batch(
-            [self.tokenizer.encode(prompt).tokens for prompt in prompts],
-            max_batch_size=_batch_size(len(prompts), decoding.outputs),
+            inputs,
+            max_batch_size=_batch_size(inputs, decoding.outputs),
             beam_size=1 if sampling else decoding.outputs,
             sampling_topk=SAMPLING_TOP_K if sampling else 1,
             num_hypotheses=decoding.outputs,
@@ -69,13 +71,14 @@ class CTranslate2Backend:
         return Generation(text, finished=tokens[-1:] == [self.end_token])
 
 
-def _batch_size(prompts: int, outputs: int) -> int:
+def _batch_size(inputs: Sequence[Sequence[str]], outputs: int) -> int:
     """Return a size that makes an even number of equal batches, so that two cores stay busy.
 
     It ignores the number of cores, because an output can depend on what else is in its batch.
     """
-    pairs_of_batches = max(math.ceil(prompts * outputs / (2 * SEQUENCES_PER_BATCH)), 1)
-    return math.ceil(prompts / (2 * pairs_of_batches))
+    tokens = sum(map(len, inputs)) * outputs
+    pairs_of_batches = max(math.ceil(tokens / (2 * TOKENS_PER_BATCH)), 1)
+    return math.ceil(len(inputs) / (2 * pairs_of_batches))
 
 
 def converted(checkpoint: Checkpoint) -> Path:

@@ -39,6 +39,13 @@ def test_an_over_long_input_or_output_is_marked_and_never_cut_silently():
     assert second.flaw == "output-too-long"
 
 
+def test_prompts_longer_than_a_batch_still_run_and_keep_their_order(monkeypatch):
+    monkeypatch.setattr("engine.modules.ctranslate2_backend.TOKENS_PER_BATCH", 5)
+    [compression, *_] = load_modules(load_module_set("paper"), Hardware("ctranslate2"))
+    batch = [(text,) for text in ARTICLE.sentences]
+    assert compression.generate(batch) == [compression.generate([one])[0] for one in batch]
+
+
 def test_a_checkpoint_in_a_folder_can_serve(tmp_path):
     for part in load_seq2seq("facebook/bart-base"):
         part.save_pretrained(tmp_path / "model")
