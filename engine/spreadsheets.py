@@ -15,6 +15,11 @@ def write_csv(rows: Iterable[Iterable[Any]], file: TextIO) -> None:
     csv.writer(file).writerows(map(_cell, row) for row in rows)
 
 
+def encoding_for(file_format: str) -> str:
+    """Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark."""
+    return "utf-8-sig" if file_format == "csv" else "utf-8"
+
+
 def guarded(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would take for a formula."""
     return f"'{text}" if _FORMULA.match(text) else text

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from engine.program.tree import Leaf, Program, Tree, leaves
+from engine.program.tree import Leaf, Program, Tree, used_sentences
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +22,7 @@ class GraphNode:
 
 def program_graph(program: Program, sentences: Sequence[str]) -> list[GraphNode]:
     """Return the nodes D1, I1, S1' and so on, each after its inputs."""
-    used = sorted({index for tree in program.trees for index in leaves(tree)})
+    used = used_sentences(program)
     nodes = [GraphNode(f"D{index + 1}", "document", sentences[index]) for index in used]
 
     def add(tree: Tree, root_name: str | None = None) -> str:

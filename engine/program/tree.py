@@ -62,6 +62,11 @@ def leaves(tree: Tree) -> list[int]:
     return [node.index for node in walk(tree) if isinstance(node, Leaf)]
 
 
+def used_sentences(*programs: Program) -> list[int]:
+    """Return the index of each sentence that is a leaf, once and in the document's order."""
+    return sorted({index for one in programs for tree in one.trees for index in leaves(tree)})
+
+
 def height(tree: Tree) -> int:
     return 0 if isinstance(tree, Leaf) else 1 + max(map(height, tree.children))
 

@@ -6,7 +6,7 @@ from rapidfuzz.distance import LCSseq
 
 from engine.errors import SumprogError
 from engine.metrics.rouge import rouge_l, tokens
-from engine.program.tree import Program, leaves
+from engine.program.tree import Program, used_sentences
 
 MIN_SHARE_COPIED = 0.8
 
@@ -16,7 +16,7 @@ def extracted_sentences(
 ) -> list[int]:
     """Another system's text may differ from ours in case, spacing and sentence boundaries."""
     if program:
-        return sorted({index for tree in program.trees for index in leaves(tree)})
+        return used_sentences(program)
     found = set()
     for text in filter(tokens, summary):
         copied = [index for index, own in enumerate(sentences) if _is_inside(text, own)]

@@ -1,7 +1,5 @@
 """Any seq2seq summarizer from the hub or a folder, with the settings that its makers gave it."""
 
-from bisect import bisect_right
-from collections.abc import Sequence
 from typing import Any
 
 from transformers import AutoConfig, GenerationConfig
@@ -9,9 +7,10 @@ from transformers import AutoConfig, GenerationConfig
 from engine.corpus.document import Document
 from engine.corpus.sentences import split_sentences
 from engine.errors import SumprogError
-from engine.modules.backend import Backend, Checkpoint, Decoding, Hardware, load_backend
+from engine.modules.backend import Checkpoint, Decoding, Hardware, load_backend
 from engine.summarizers.catalog import CUT
 from engine.summarizers.interface import Summary
+from engine.summarizers.prompts import fitted
 
 DEFAULT_INPUT_TOKENS = 512
 DEFAULT_OUTPUT_TOKENS = 142
@@ -38,19 +37,6 @@ class HubSummarizer:
         if not (sentences := split_sentences(best.text)):
             raise SumprogError("The model wrote nothing. Is it trained to summarize?")
         return Summary(sentences, notes=(CUT,) if count < len(document.sentences) else ())
-
-
-def fitted(prefix: str, sentences: Sequence[str], backend: Backend, limit: int) -> tuple[str, int]:
-    """Return a prompt of as many whole sentences as fit in `limit` tokens, and their number."""
-
-    def prompt(count: int) -> str:
-        return prefix + " ".join(sentences[:count])
-
-    counts = range(1, min(len(sentences), limit) + 1)
-    count = bisect_right(counts, limit, key=lambda count: backend.count_tokens(prompt(count)))
-    if not count:
-        raise SumprogError(f"The first sentence is longer than the model's {limit} tokens.")
-    return prompt(count), count
 
 
 def _generation_settings(model: str, config: Any) -> dict[str, Any]:

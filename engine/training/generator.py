@@ -18,7 +18,7 @@ from engine.modules.devices import choose_device
 from engine.modules.executor import Executor
 from engine.modules.interface import StepStore
 from engine.program.execution import execute, execute_stored
-from engine.program.tree import Program, Step, height, leaves, shape
+from engine.program.tree import Program, Step, height, leaves, shape, used_sentences
 from engine.summarizers.catalog import WEIGHTS_FILE
 from engine.summarizers.exconsumm import ExConSumm
 from engine.summarizers.generator.grammar import Token
@@ -140,7 +140,7 @@ def example_of(
     targets = [network.grammar.tokens(program) for program in programs]
     if network.layout.kind == "joint":
         return Example(document, whole, whole, targets)
-    used = sorted({index for one in programs for tree in one.trees for index in leaves(tree)})
+    used = used_sentences(*programs)
     extracted = sorted(extractor.select(document.sentences))
     return Example(document, whole.only(extracted), whole.only(used), targets)
 

@@ -20,7 +20,7 @@ from engine.modules.backend import Backend, Checkpoint, Hardware, load_backend
 from engine.modules.executor import Executor
 from engine.modules.module_set import ModuleSet
 from engine.program.execution import execute
-from engine.program.tree import Program, leaves
+from engine.program.tree import Program, used_sentences
 from engine.search.leaves import top_sentences
 from engine.search.settings import SearchSettings
 from engine.search.sp_search import search
@@ -85,8 +85,7 @@ class Lab:
         return self._extracts(self._top_indices(document, count) for document in self.documents)
 
     def searched_leaves(self) -> Summaries:
-        used = ({i for tree in one.trees for i in leaves(tree)} for one in self.programs())
-        return self._extracts(map(sorted, used))
+        return self._extracts(map(used_sentences, self.programs()))
 
     def random_programs(self) -> Summaries:
         shapes = [tree for program in self.programs() for tree in program.trees]
@@ -122,7 +121,7 @@ class Lab:
     def _summarizer(self) -> Backend:
         backend = load_backend(Checkpoint(str(self.oracle_model)), self.hardware)
         if cut := sum(
-            oracle_of_ten.sentences_that_fit(one, backend) < len(one.sentences)
+            oracle_of_ten.sentences_read(one, backend) < len(one.sentences)
             for one in self.documents
         ):
             limit = oracle_of_ten.MAX_INPUT_TOKENS

@@ -18,7 +18,7 @@ from engine.search.settings import PRESET_MODULES, SearchSettings, search_settin
 from engine.summarizers.catalog import summarizer_settings
 from engine.wording import counted
 from study.workspace.factuality import score_factuality
-from study.workspace.model_jobs import Payload
+from study.workspace.generating import Payload
 from study.workspace.searching import search_corpus, search_run
 from study.workspace.summarizing import check_run, summarize_corpus
 from study.workspace.workspace import Workspace

@@ -1,5 +1,6 @@
 """Corpora and runs as records, and records as JSON Lines or CSV."""
 
+import io
 import json
 from collections.abc import Iterable, Iterator
 from itertools import chain
@@ -59,6 +60,11 @@ def program_fields(program: Program | None, sentences: tuple[str, ...]) -> Recor
     if program is None:
         return {"program": None, "steps": []}
     return {"program": format_program(program), "steps": steps_to_json(program, sentences)}
+
+
+def records_as_text(records: Iterable[Record], file_format: str) -> str:
+    write_records(records, text := io.StringIO(newline=""), file_format)
+    return text.getvalue()
 
 
 def write_records(records: Iterable[Record], file: TextIO, file_format: str = "jsonl") -> None:

@@ -1,7 +1,7 @@
 """Work that pages leave for the model worker: how it is asked for, and how it is done."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from db.repositories import jobs
 from db.tables.jobs import JobRow
@@ -12,10 +12,9 @@ from engine.program.serial import program_from_json, program_to_json
 from engine.program.tree import Program
 from engine.search.settings import SearchSettings
 from engine.search.sp_search import search
-from study.workspace.generating import generate_for_page
+from study.workspace.generating import Payload, generate_for_page
 from study.workspace.workspace import Workspace
 
-Payload = dict[str, Any]
 Executors = Callable[[str], Executor]
 
 

@@ -12,6 +12,7 @@ from tqdm import tqdm
 import study
 from engine.corpus.readers import READERS
 from engine.errors import SumprogError
+from engine.spreadsheets import encoding_for
 from engine.wording import counted
 from study.workspace import managing
 from study.workspace.browsing import list_corpora, list_runs
@@ -147,8 +148,7 @@ def export(
         write_records(records, sys.stdout, file_format or "jsonl")
         return
     chosen = file_format or ("csv" if output.suffix.lower() == ".csv" else "jsonl")
-    # Excel reads a CSV file as UTF-8 only if it has a byte-order mark.
-    encoding = "utf-8-sig" if chosen == "csv" else "utf-8"
+    encoding = encoding_for(chosen)
     with output_file(output) as path, path.open("w", encoding=encoding, newline="") as file:
         write_records(records, file, chosen)
 

@@ -6,7 +6,7 @@ from tqdm import tqdm
 from engine.modules.backend import Hardware
 from engine.modules.module_set import load_module_set
 from engine.search.settings import PRESET_MODULES, search_settings
-from engine.summarizers.oracle_of_ten import DEFAULT_MODEL
+from engine.summarizers.catalog import DEFAULT_HUB_MODEL
 from study.experiments.lab import Lab
 from study.experiments.paper_tables import TABLES
 from ui.cli.common import Backend, Db, Device, existing, note, print_json
@@ -24,7 +24,7 @@ def experiment(
     modules: Modules = None,
     file_format: Annotated[Literal["text", "json", "latex"], typer.Option("--format")] = "text",
     oracle: Annotated[bool, typer.Option(help="Include the BART-oracle rows.")] = True,
-    oracle_model: Annotated[str, typer.Option(help="The oracle's summarizer.")] = DEFAULT_MODEL,
+    oracle_model: Annotated[str, typer.Option(help="The oracle's summarizer.")] = DEFAULT_HUB_MODEL,
     seed: Annotated[int, typer.Option(min=0)] = 0,
     backend: Backend = None,
     device: Device = "auto",

@@ -1,12 +1,14 @@
-"""How the commands that fill a run show their progress and their end."""
+"""How the commands that take long show their progress and their end."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import NoReturn
 
 import typer
 from tqdm import tqdm
 
+from engine.errors import SumprogError
 from engine.wording import counted
 from study.workspace.searching import SearchProgress
 from study.workspace.summarizing import SummaryProgress
@@ -37,6 +39,17 @@ def progress_bar(description: str) -> Iterator[Callable[[Progress], None]]:
     finally:
         if bar is not None:
             bar.close()
+
+
+@contextmanager
+def resumable_training(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except KeyboardInterrupt:
+        note("\nStopped. The same command resumes from the last checkpoint.")
+        raise typer.Exit(130) from None
+    except OSError as error:
+        raise SumprogError(f"Cannot write to {folder}: {error.strerror}.") from None
 
 
 def finish(run: str, holds: str, result: Progress) -> None:

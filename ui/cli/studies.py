@@ -8,6 +8,7 @@ import typer
 
 from engine.errors import SumprogError
 from engine.metrics.tables import Table
+from engine.spreadsheets import encoding_for
 from engine.validation import read_toml
 from engine.wording import counted
 from study import participants as people
@@ -214,8 +215,7 @@ def report(
     if output is None:
         sys.stdout.write(FORMATS[chosen](found))
         return
-    # Excel reads a CSV file as UTF-8 only if it has a byte-order mark.
-    encoding = "utf-8-sig" if chosen == "csv" else "utf-8"
+    encoding = encoding_for(chosen)
     with output_file(output) as path:
         path.write_text(FORMATS[chosen](found), encoding, newline="")
 

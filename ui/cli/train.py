@@ -5,6 +5,7 @@ import typer
 
 from engine.corpus.readers import read_documents
 from ui.cli.common import Device, note
+from ui.cli.progress import resumable_training
 
 app = typer.Typer(help="Train models. The same command resumes.", no_args_is_help=True)
 
@@ -45,10 +46,7 @@ def modules(
     if not abstractive and min(map(len, examples.values())) < min(pairs, len(read) / 10):
         note("That is few for this many documents. For summaries like XSum's, use --abstractive.")
     settings = LoraSettings(base, rank, learning_rate, batch_size, epochs, seed, start_from)
-    try:
+    with resumable_training(output):
         written = train_modules(examples, settings, output, device)
-    except KeyboardInterrupt:
-        note("\nStopped. The same command resumes from the last checkpoint.")
-        raise typer.Exit(130) from None
     note("Give one of these to `sumprog search --modules`:")
     print(*written, sep="\n")

@@ -11,6 +11,7 @@ from engine.corpus.readers import read_documents
 from engine.errors import SumprogError
 from engine.summarizers.catalog import DEFAULT_VECTORS, WEIGHTS_FILE, shipped_weights
 from ui.cli.common import Db, Device, Limit, existing, note
+from ui.cli.progress import resumable_training
 
 app = typer.Typer()
 
@@ -179,12 +180,7 @@ def _findable(model: str) -> str:
 
 @contextmanager
 def _training_into(folder: Path, use: str) -> Iterator[None]:
-    try:
+    with resumable_training(folder):
         yield
-    except KeyboardInterrupt:
-        note("\nStopped. The same command resumes from the last checkpoint.")
-        raise typer.Exit(130) from None
-    except OSError as error:
-        raise SumprogError(f"Cannot write to {folder}: {error.strerror}.") from None
     note(f"Give this folder to `sumprog summarize {use} --model`:")
     print(folder)

@@ -10,12 +10,12 @@ from db.database import StorageError
 from engine.errors import SumprogError
 from study.workspace.sign_in import sign_out
 from ui.web.access import NEEDS_PASSWORD, Role, cookie_name, researcher_sessions, role_in
+from ui.web.gate import LOGO
 from ui.web.resources import current_workspace
 from ui.web.screens import browse, data, participant, playground, results, studies
 from ui.web.text import show_notice
 
 STYLE = f"<style>{Path(__file__).with_name('page.css').read_text(encoding='utf-8')}</style>"
-LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
 
 logger = logging.getLogger(__name__)
 

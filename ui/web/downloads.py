@@ -6,6 +6,8 @@ from typing import Literal
 
 import streamlit as st
 
+from engine.spreadsheets import encoding_for
+
 
 def offer_download(
     label: str,
@@ -17,9 +19,7 @@ def offer_download(
     """Show a button that saves what `make` returns. It runs on the click, outside the page."""
 
     def content() -> bytes:
-        made = make()
-        # Excel reads a CSV file as UTF-8 only if it starts with a byte-order mark.
-        encoding = "utf-8-sig" if file_name.endswith(".csv") else "utf-8"
+        made, encoding = make(), encoding_for(file_name.rpartition(".")[2])
         return made.encode(encoding) if isinstance(made, str) else made
 
     mime = mimetypes.guess_type(file_name)[0] or "application/octet-stream"

@@ -8,8 +8,8 @@ from engine.modules.backend import Backend, Checkpoint, Decoding, Hardware, load
 from engine.program.notation import NotationError, parse_program
 from engine.program.tree import Leaf, Program, leaves
 from engine.summarizers.catalog import CUT, FALLBACK
-from engine.summarizers.hub import fitted
 from engine.summarizers.interface import Summary
+from engine.summarizers.prompts import fitted
 
 # The paper's appendix D.
 INPUT_TOKENS = 512

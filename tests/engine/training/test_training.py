@@ -86,6 +86,14 @@ def test_few_pairs_for_the_documents_bring_a_warning(
     assert ("use --abstractive" in capsys.readouterr().err) == warned
 
 
+def test_an_output_folder_that_cannot_be_made_is_named(tmp_path, shallow_bart):
+    (tmp_path / "file").touch()
+    options = ["--only", "compression", "--pairs", "1", "--base", str(shallow_bart)]
+    with pytest.raises(SumprogError, match=r"Cannot write to .*out: Not a directory"):
+        app(["train", "modules", str(ARTICLES), "-o", str(tmp_path / "file/out"), *options])
+    torch.set_flush_denormal(False)
+
+
 def test_a_prompt_names_the_length_of_its_target_or_none():
     sources = [f"Repairs on pier {n} will take six months and cost a lot." for n in range(20)]
     short = [sentence_pair([text], "Repairs cost a lot.") for text in sources]

@@ -9,7 +9,7 @@ import streamlit as st
 
 from engine.program.drawing import draw_nodes
 from engine.program.graph import GraphNode, program_graph
-from engine.program.tree import Program, leaves
+from engine.program.tree import Program
 from ui.web.components.assets import asset
 from ui.web.explorer.explanation import PANE_PIXELS, Explanation
 from ui.web.explorer.markup import PROGRAM_SCRIPT, PROGRAM_STYLE, render
@@ -33,10 +33,6 @@ def show_program(
         program_graph(program, sentences), sentences, made_by_modules=made_by_modules
     )
     _show(render("embedded", shown=shown, pixels=PANE_PIXELS * columns // 38), f"{key}-program")
-
-
-def used_sentences(program: Program) -> set[int]:
-    return {index for tree in program.trees for index in leaves(tree)}
 
 
 def show_graph(nodes: Sequence[GraphNode], key: str, columns: int) -> None:

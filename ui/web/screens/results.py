@@ -1,6 +1,5 @@
 """Results: a study's report, its answers and its exports, and the scores of runs."""
 
-import io
 from functools import partial
 
 import streamlit as st
@@ -14,7 +13,7 @@ from study.reporting.formats import FORMATS
 from study.reporting.study_report import Report, build_report
 from study.workspace.browsing import list_runs
 from study.workspace.evaluation import evaluate
-from study.workspace.exporting import write_records
+from study.workspace.exporting import records_as_text
 from study.workspace.model_jobs import latest_failure
 from study.workspace.workspace import Workspace
 from ui.web.downloads import offer_download
@@ -79,9 +78,7 @@ def _show_downloads(workspace: Workspace, report: Report) -> None:
 
 
 def _export(workspace: Workspace, study: str, table: str, file_format: str) -> str:
-    file = io.StringIO(newline="")
-    write_records(export_study(workspace, study, table), file, file_format)
-    return file.getvalue()
+    return records_as_text(export_study(workspace, study, table), file_format)
 
 
 def _show_runs(workspace: Workspace) -> None:

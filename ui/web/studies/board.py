@@ -1,6 +1,5 @@
 """The progress board, and what can be done with a link or a participant."""
 
-import io
 from collections import Counter
 from functools import partial
 
@@ -15,7 +14,7 @@ from study.conduct.lifecycle import StudyInfo
 from study.conduct.protocol import MAX_LINKS
 from study.conduct.records import ERASED
 from study.participants import Participant
-from study.workspace.exporting import write_records
+from study.workspace.exporting import records_as_text
 from study.workspace.workspace import Workspace
 from ui.web.downloads import offer_download
 from ui.web.text import show_notice, show_table, show_text
@@ -90,11 +89,8 @@ def _show_adding(workspace: Workspace, info: StudyInfo, everyone: list[Participa
 
 
 def _links_csv(linked: list[Participant], url: str) -> str:
-    file = io.StringIO(newline="")
-    write_records(
-        ({"participant": one.label, "link": one.link(url)} for one in linked), file, "csv"
-    )
-    return file.getvalue()
+    links = ({"participant": one.label, "link": one.link(url)} for one in linked)
+    return records_as_text(links, "csv")
 
 
 def _show_person(workspace: Workspace, study: str, person: Participant) -> None:

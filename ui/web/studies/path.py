@@ -9,13 +9,14 @@ from db.database import StorageError
 from db.tables.studies import ParticipantRow
 from engine.errors import SumprogError
 from engine.program.graph import program_graph
+from engine.program.tree import used_sentences
 from study.conduct import common_forms, journey
 from study.conduct.kinds import protocol_of
 from study.conduct.screens import Ending, Example, Exercise, Form, Screen
 from study.qa.grading import undo_grade
 from study.workspace.workspace import Workspace
 from ui.web.components.builder import tree_builder
-from ui.web.components.program_view import show_document, show_graph, show_summaries, used_sentences
+from ui.web.components.program_view import show_document, show_graph, show_summaries
 from ui.web.studies.components import Reply, acknowledge, redirect_soon, show_form, unhandled_reply
 from ui.web.text import show_notice, show_text
 

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 from html import escape
-from io import StringIO
 from urllib.parse import urlencode
 
 import streamlit as st
@@ -13,7 +12,7 @@ from engine.errors import SumprogError
 from engine.wording import counted
 from study.workspace import importing, managing, searching
 from study.workspace.browsing import RunInfo
-from study.workspace.exporting import export_corpus, export_run, write_records
+from study.workspace.exporting import export_corpus, export_run, records_as_text
 from study.workspace.workspace import Workspace
 from ui.web.downloads import offer_download
 from ui.web.screens.data.jobs import EXPLAIN, propose_job
@@ -102,5 +101,4 @@ def _manage(workspace: Workspace, kind: managing.Kind, name: str) -> None:
 
 def _exported(workspace: Workspace, kind: managing.Kind, name: str, file_format: str) -> str:
     export = export_corpus if kind == "corpus" else export_run
-    write_records(export(workspace, name), text := StringIO(), file_format)
-    return text.getvalue()
+    return records_as_text(export(workspace, name), file_format)
