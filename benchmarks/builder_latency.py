@@ -4,8 +4,6 @@ python -m benchmarks.builder_latency [--steps 40]
 """
 
 import argparse
-import os
-import shutil
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -13,6 +11,7 @@ from tempfile import TemporaryDirectory
 from playwright.sync_api import Locator, expect, sync_playwright
 
 from benchmarks.rig.annotator import seat_annotators
+from benchmarks.rig.chromium import NO_CHROMIUM, find_chromium
 from benchmarks.rig.server import Server
 from study import Workspace
 
@@ -44,11 +43,12 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--steps", type=int, default=40)
     count = parser.parse_args().steps
+    if (chromium := find_chromium()) is None:
+        raise SystemExit(NO_CHROMIUM)
     selections, steps = [], []
     with TemporaryDirectory() as folder, sync_playwright() as playwright:
         workspace = Workspace(Path(folder, "latency.db"))
         [query] = seat_annotators(workspace, 1)
-        chromium = shutil.which(os.environ.get("CHROMIUM", "chromium"))
         browser = playwright.chromium.launch(executable_path=chromium)
         page = browser.new_page(viewport={"width": 1366, "height": 768})
         with Server(env={"SUMPROG_DB": workspace.location}) as server:

@@ -1,24 +1,17 @@
-import os
-import shutil
-
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from benchmarks.rig.chromium import NO_CHROMIUM, find_chromium
 from study.workspace.browsing import list_corpora
 from tests.browser.driving import Server
-
-# The shell comes first, because a whole browser spends seconds on each new window's toolbar.
-BROWSERS = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
 
 expect.set_options(timeout=60_000)
 
 
 @pytest.fixture(scope="package")
 def browser():
-    names = [os.environ.get("CHROMIUM", ""), *BROWSERS]
-    path = next(filter(None, map(shutil.which, names)), None)
-    if path is None:
-        pytest.skip("needs Chromium on the PATH, or its path in CHROMIUM")
+    if (path := find_chromium()) is None:
+        pytest.skip(NO_CHROMIUM)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=path)
 
