@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Select, select
+from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
 from db.tables.runs import EntailmentRow, ListingRow
@@ -31,6 +31,12 @@ def of_run(session: Session, run_id: int, kind: str) -> dict[int, EntailmentRow]
         .order_by(ListingRow.document_id)
     )
     return {document_id: row for document_id, row in session.execute(query)}  # noqa: C416
+
+
+def count_in_run(session: Session, run_id: int, kind: str) -> int:
+    listed = select(ListingRow.output_id).filter_by(run_id=run_id)
+    query = select(func.count()).where(EntailmentRow.kind == kind)
+    return session.scalar(query.where(EntailmentRow.output_id.in_(listed))) or 0
 
 
 def missing(

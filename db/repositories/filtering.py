@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, exists, func, select
+from sqlalchemy import ColumnElement, Select, exists, func, select, union_all
 from sqlalchemy.orm import Session, aliased
 
-from db.repositories import catalog, text_index
+from db.repositories import annotations, catalog, text_index
 from db.repositories.text_index import OUTPUT_TEXT
 from db.tables.runs import DocumentRow, ListingRow, TagRow
 
@@ -83,10 +83,16 @@ def find(session: Session, run_id: int, selection: Selection, start: int, size: 
 
 def matching_keys(session: Session, run_id: int, selection: Selection, limit: int) -> list[str]:
     query = select(DocumentRow.key).join(ListingRow, ListingRow.document_id == DocumentRow.id)
-    for condition in _filters(session, run_id, selection):
-        query = query.where(ListingRow.output_id.in_(condition.ids))
-    query = query.where(ListingRow.run_id == run_id).order_by(*_order(selection))
+    query = query.where(*_passing(session, run_id, selection)).order_by(*_order(selection))
     return list(session.scalars(query.limit(limit)))
+
+
+def position_of(session: Session, run_id: int, selection: Selection, output_id: int) -> int | None:
+    """Return how many matches come before a summary, if it is one. This reads them all."""
+    number = func.row_number().over(order_by=_order(selection)).label("number")
+    matches = select(ListingRow.output_id, number).where(*_passing(session, run_id, selection))
+    listed = matches.subquery()
+    return session.scalar(select(listed.c.number - 1).where(listed.c.output_id == output_id))
 
 
 def histogram(session: Session, run_id: int, measure: str, edges: list[int]) -> list[int]:
@@ -123,12 +129,26 @@ def _filters(session: Session, run_id: int, selection: Selection) -> Iterator[_F
             ),
         )
     if text_index.terms_of(selection.text):
-        rowid = OUTPUT_TEXT.c.rowid
-        yield _Filter(
-            select(rowid).where(text_index.matches(session, selection.text, run_id)),
-            lambda id_: exists().where(rowid == id_, text_index.matches(session, selection.text)),
-            is_text=True,
-        )
+        yield _text_filter(session, run_id, selection.text)
+
+
+def _text_filter(session: Session, run_id: int, text: str) -> _Filter:
+    rowid = OUTPUT_TEXT.c.rowid
+    ids = select(rowid).where(text_index.matches(session, text, run_id))
+
+    def is_indexed(id_: Any) -> ColumnElement[bool]:
+        return exists().where(rowid == id_, text_index.matches(session, text))
+
+    if not (noted := annotations.found_by_note(session, run_id, text)):
+        return _Filter(ids, is_indexed, is_text=True)
+    more = select(ListingRow.output_id).where(ListingRow.output_id.in_(noted))
+    both = select(union_all(ids, more).subquery().c.rowid)
+    return _Filter(both, lambda id_: id_.in_(noted) | is_indexed(id_), is_text=True)
+
+
+def _passing(session: Session, run_id: int, selection: Selection) -> list[ColumnElement[bool]]:
+    filters = _filters(session, run_id, selection)
+    return [ListingRow.run_id == run_id, *(ListingRow.output_id.in_(own.ids) for own in filters)]
 
 
 def _within(row: Any, bounds: Range) -> list[ColumnElement[bool]]:

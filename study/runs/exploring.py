@@ -1,11 +1,12 @@
 """What the explorer shows of a run: a page of documents, one in full, or an overview."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from math import ceil
 
 from sqlalchemy.orm import Session
 
-from db.repositories import catalog, filtering, names, runs, verdicts
+from db.repositories import catalog, entailments, filtering, names, runs, verdicts
 from db.repositories.catalog import Annotation, Tally
 from db.repositories.filtering import Selection
 from db.repositories.runs import Output
@@ -13,6 +14,7 @@ from db.repositories.verdicts import Verdicts
 from db.tables.runs import ListingRow, RunRow
 from engine.errors import SumprogError
 from engine.evidence.steps import Verdict
+from engine.metrics.facets import DOUBTED, REACHES, UNSUPPORTED
 from engine.metrics.rouge import LABELS
 from engine.program.flaws import describe_flaw
 from engine.program.graph import GraphNode, program_graph
@@ -23,6 +25,7 @@ from study.workspace.workspace import Workspace
 
 PAGE_SIZE = 25
 MAX_NOTE_CHARACTERS = 2_000
+BETWEEN_NOTES = " | "
 MAX_SELECTION = 1_000
 PERCENTAGES = LABELS | {"support": "Support", "unexplained": "Unexplained %"}
 MEASURES = PERCENTAGES | {"words": "Words", "height": "Height", "steps": "Steps", "flags": "Flags"}
@@ -97,6 +100,30 @@ def list_page(workspace: Workspace, run: str, selection: Selection, number: int 
     return Page(rows, start, found.count, found.exact, found.has_more)
 
 
+def page_of(workspace: Workspace, run: str, selection: Selection, document_id: str) -> int | None:
+    """Return the number of the page that lists a document, if one does."""
+    with workspace.database.read() as session:
+        run_id = _run_id(session, run)
+        output = runs.output_for(session, run_id, document_id)
+        before = filtering.position_of(session, run_id, selection, output.id) if output else None
+    return None if before is None else before // PAGE_SIZE + 1
+
+
+def unchecked(workspace: Workspace, run: str, selection: Selection) -> int:
+    """Count the summaries that lack the verdicts by which `selection` filters or sorts."""
+    measures = [selection.order, *(bounds.measure for bounds in selection.ranges)]
+    if "support" in measures or DOUBTED in selection.tags:
+        kind = verdicts.DOCUMENT
+    elif {UNSUPPORTED, REACHES} & set(selection.tags):
+        kind = verdicts.STEPS
+    else:
+        return 0
+    with workspace.database.read() as session:
+        run_id = _run_id(session, run)
+        checked = entailments.count_in_run(session, run_id, kind)
+        return runs.count_summaries(session, run_id) - checked
+
+
 def selected_documents(workspace: Workspace, run: str, selection: Selection) -> list[str]:
     with workspace.database.read() as session:
         keys = filtering.matching_keys(session, _run_id(session, run), selection, MAX_SELECTION + 1)
@@ -122,16 +149,41 @@ def annotate(
     *,
     bookmarked: bool | None = None,
     note: str | None = None,
-) -> None:
-    """Change the bookmark or the note of one output, and leave the other as it is."""
+    replacing: Sequence[str] | None = None,
+) -> bool:
+    """Change the bookmark or the note of one output, and leave the other as it is.
+
+    `replacing` has the notes that the writer saw or sent before, oldest first. Anything else is
+    someone else's, and stays beside the new note. Return whether there was any such text.
+    """
     changes: dict[str, object] = {} if bookmarked is None else {"bookmarked": bookmarked}
     if note is not None:
         if len(note) > MAX_NOTE_CHARACTERS:
             raise SumprogError(f"A note holds up to {MAX_NOTE_CHARACTERS:,} characters.")
-        changes["note"] = note.replace("\x00", "").strip()
+        changes["note"] = note = _storable(note)
     output = read_output(workspace, run, document_id)
     with workspace.database.write() as session:
+        if note is not None and replacing is not None:
+            stored = catalog.annotation(session, output.id).note
+            changes["note"] = _merged(stored, note, [*map(_storable, replacing)])
         catalog.annotate(session, output.id, **changes)
+    return changes.get("note") != note
+
+
+def _storable(note: str) -> str:
+    return note.replace("\x00", "").strip()
+
+
+def _merged(stored: str, note: str, earlier: Sequence[str]) -> str:
+    """Put `note` in the place of its writer's earlier text, or else after all that is there."""
+    if stored in earlier:
+        return note
+    bar = BETWEEN_NOTES
+    for own in filter(None, [note, *reversed(earlier)]):
+        before, found, after = f"{bar}{stored}{bar}".partition(f"{bar}{own}{bar}")
+        if found:
+            return bar.join(filter(None, [before.removeprefix(bar), note, after.removesuffix(bar)]))
+    return bar.join(filter(None, [stored, note]))
 
 
 def tallies(workspace: Workspace, run: str) -> dict[str, Tally]:

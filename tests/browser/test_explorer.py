@@ -15,6 +15,8 @@ ROCKET = Document(
 )
 SHORT = Step("compression", (Leaf(0),), "Go 🚀 rocket")
 PROGRAM = Program((Step("fusion", (SHORT, Leaf(1)), "Go 🚀 rocket from $5 skywards"), Leaf(1)))
+ARE_CUT = """(boxes) => boxes.map(
+    (box) => box.scrollWidth > box.clientWidth || box.scrollHeight > box.clientHeight)"""
 
 
 @pytest.fixture
@@ -75,6 +77,7 @@ def test_a_word_is_followed_to_its_source_and_text_stays_text(page, browsing, wo
     page.get_by_label("Compare with").select_option("llm")
     page.locator(".program").nth(1).locator(".summaries .word", has_text="old").click()
     expect(trail.nth(1)).to_have_text("“old” is also in D1.")
+    assert not any(page.locator(".summaries .card, .drawing").evaluate_all(ARE_CUT))
     page.get_by_label("Run", exact=True).select_option("rebuilt")
     expect(page.locator(".caveat")).to_contain_text("a summary by llm")
     expect(page.locator(".target .badge")).to_have_text(
@@ -138,8 +141,36 @@ def test_keys_typed_ahead_reach_the_next_document_and_a_note_outlives_the_server
     expect(page.get_by_label("Note", exact=True)).to_have_value("Keep both of them")
 
 
+def test_two_browsers_that_write_one_note_keep_both_texts(page, browsing, workspace):
+    other = page.context.new_page()
+    other.goto(page.url)
+    mine, theirs = (tab.get_by_label("Note", exact=True) for tab in (page, other))
+    theirs.fill("Theirs")
+    expect(other.locator(".explorer .status")).to_have_text("Saved")
+    mine.press_sequentially("Mine", delay=200)
+    expect(page.get_by_role("alert")).to_contain_text("another browser")
+    page.keyboard.type(" too\n")
+    expect(mine).to_have_value("Theirs | Mine too")
+    theirs.press_sequentially(" first\n")
+    expect(theirs).to_have_value("Theirs first | Mine too")
+    theirs.fill("Agreed")
+    wait_until(lambda: inspect(workspace, "search", ROCKET.id).annotation.note == "Agreed", 60)
+
+
 def test_browse_leads_on_to_the_builder_a_search_and_a_study(page, browsing, workspace):
-    page.get_by_role("button", name="Edit a copy").click()
+    def go_back():
+        page.go_back()
+        expect(page.get_by_label("Run", exact=True)).to_have_value("rebuilt")
+
+    page.get_by_label("Run", exact=True).select_option("rebuilt")
+    expect(page.locator(".caveat")).to_be_visible()
+    page.get_by_role("button", name="Check facts").click()
+    expect(page.get_by_role("combobox", name="Run to check")).to_have_value("rebuilt")
+    go_back()
+    page.get_by_role("button", name="Edit a copy").dblclick()
+    expect(steps_drawn(page)).to_have_count(2)
+    go_back()
+    page.go_forward()
     expect(steps_drawn(page)).to_have_count(2)
     expect(page.locator(".builder .drawing")).not_to_contain_text("Writing…", timeout=180_000)
     click_through(page, ["toggle I2", "remove"])

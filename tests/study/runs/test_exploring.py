@@ -113,3 +113,51 @@ def test_a_reconstruction_is_measured_against_the_summary_that_it_explains(works
     assert (row.listing.unexplained, row.listing.rouge1) == (75, 100)
     counts = {histogram.measure: histogram.counts for histogram in histograms(workspace, "run")}
     assert counts["rouge1"][9] == counts["unexplained"][7] == counts["words"][0] == 1
+
+
+def test_two_writers_of_one_note_each_replace_only_their_own_text(workspace):
+    add_run(workspace, "run", {Document("a", ("Text.",)): ["Gist."]})
+
+    def write(note, *replacing):
+        kept_other = annotate(workspace, "run", "a", note=note, replacing=replacing)
+        return inspect(workspace, "run", "a").annotation.note, kept_other
+
+    assert write("Wrong ", "") == ("Wrong", False)
+    assert write("Wrong date", "", "Wrong ") == ("Wrong date", False)
+    for _ in range(2):
+        assert write("Fine", "") == ("Wrong date | Fine", True)
+    assert write("Wrong year", "Wrong date") == ("Wrong year | Fine", True)
+    assert write("Fine by me", "", "Fine") == ("Wrong year | Fine by me", True)
+    assert write("", "Wrong year") == ("Fine by me", True)
+    assert write("", "Fine by me") == ("", False)
+
+
+@pytest.mark.parametrize("counted_up_to", [1, 1000])
+def test_text_is_found_in_notes_too(workspace, monkeypatch, counted_up_to):
+    monkeypatch.setattr(filtering, "COUNTED_UP_TO", counted_up_to)
+    texts = {"a": "Cats purr.", "b": "Dogs bark.", "c": "Numbers lie.", "d": "Cats hiss."}
+    made = {Document(key, (text,)): ["Gist."] for key, text in texts.items()}
+    for run in ("run", "other"):
+        add_run(workspace, run, made)
+    annotate(workspace, "other", "d", note="Wrong number")
+    for key in "abc":
+        annotate(workspace, "run", key, note="Wrong number, Müller", bookmarked=key == "b")
+    found = {
+        "numbers": "abc",
+        "wrong cats": "a",
+        '"wrong number" MÜLLER': "abc",
+        '"number wrong"': "",
+        "num": "",
+    }
+    assert {text: "".join(keys(workspace, text=text)) for text in found} == found
+    assert keys(workspace, text="wrong", tags=("flag:bookmarked",)) == ["b"]
+    assert exploring.selected_documents(workspace, "run", Selection("number")) == list("abc")
+
+
+def test_a_documents_page_follows_the_filters_and_the_order(workspace, monkeypatch):
+    monkeypatch.setattr(exploring, "PAGE_SIZE", 2)
+    made = {Document(f"d{n}", ("Odd." if n % 2 else "Even.",)): ["a " * n] for n in range(1, 8)}
+    add_run(workspace, "run", made)
+    selections = Selection(), Selection("odd"), Selection(order="words", descending=True)
+    assert [exploring.page_of(workspace, "run", own, "d7") for own in selections] == [4, 2, 1]
+    assert exploring.page_of(workspace, "run", Selection("even"), "d7") is None

@@ -5,6 +5,7 @@ from base64 import b64encode
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -19,12 +20,12 @@ from ui.web.components.explorer.view import FILTERS, View
 from ui.web.components.outbox.transport import Receipt, received, show_connected
 from ui.web.components.program.markup import PROGRAM_SCRIPT, PROGRAM_STYLE, program_file
 from ui.web.components.text import show_notice
-from ui.web.pages import data, playground
 from ui.web.pages.data.jobs import EXPLAIN, FACTUALITY, propose_job
-from ui.web.pages.studies import start_study_from
+from ui.web.pages.studies import propose_study
 from ui.web.server.resources import current_workspace
 
 KEY = "explorer"
+BOTH_NOTES = "This note was also changed in another browser, so it now holds both texts."
 
 
 @dataclass(slots=True)
@@ -33,6 +34,7 @@ class _Answer:
     notice: str = ""
     receipt: Receipt = field(default_factory=Receipt)
     files: dict[str, dict[str, str]] = field(default_factory=dict)
+    addresses: dict[str, str] = field(default_factory=dict)
 
 
 def render() -> None:
@@ -45,9 +47,10 @@ def render() -> None:
     view, html = regions.fill(workspace, runs, answer.view, answer.notice)
     if st.query_params.to_dict() != view.parameters():
         st.query_params.from_dict(view.parameters())
+    by_action = {"files": answer.files, "addresses": answer.addresses}
     show_connected(
         KEY,
-        {"view": view.parameters(), "regions": html, "files": answer.files},
+        {"view": view.parameters(), "regions": html, **by_action},
         answer.receipt,
         html="explorer/explorer.html",
         css=(*PROGRAM_STYLE, "explorer/explorer.css"),
@@ -59,9 +62,8 @@ def _answer(workspace: Workspace, runs: Mapping[str, RunInfo]) -> _Answer:
     """Apply what the browser asks for or, if it asks for nothing, read the view from the URL."""
     message = received(KEY, outbox=KEY)
     asked = View.of(message.view or st.query_params.to_dict())
-    answer = _Answer(regions.settled(asked, runs))
+    answer = _Answer(regions.settled(asked, runs), regions.why_unsettled(asked, runs))
     if asked.run and asked.run not in runs:
-        answer.notice = f"There is no run named '{asked.run}' with any summaries."
         answer.view = View(run=answer.view.run)
     with answer.receipt.until_storage_fails():
         for action in message.actions:
@@ -82,7 +84,8 @@ def _apply(workspace: Workspace, action: Mapping[str, Any], answer: _Answer) -> 
     match action:
         case {"kind": "set", "value": {"run": str(run)}}:
             is_same_corpus = run_info(workspace, run).corpus == run_info(workspace, view.run).corpus
-            answer.view = view.changed(run=run) if is_same_corpus else View(run=run)
+            versus = view.run if run == view.versus else view.versus
+            answer.view = view.changed(run=run, versus=versus) if is_same_corpus else View(run=run)
         case {"kind": "set", "value": dict(changes)}:
             answer.view = view.changed(**changes)
         case {"kind": "clear"}:
@@ -93,7 +96,9 @@ def _apply(workspace: Workspace, action: Mapping[str, Any], answer: _Answer) -> 
         case {"kind": "bookmark", "run": run, "document": document, "value": bool(value)}:
             exploring.annotate(workspace, run, document, bookmarked=value)
         case {"kind": "note", "run": run, "document": document, "value": str(note)}:
-            exploring.annotate(workspace, run, document, note=note)
+            replacing = action.get("replacing")
+            if exploring.annotate(workspace, run, document, note=note, replacing=replacing):
+                answer.notice = BOTH_NOTES
         case {"kind": "edit", "run": run, "document": document}:
             output = read_output(workspace, run, document)
             if output.program:
@@ -101,16 +106,15 @@ def _apply(workspace: Workspace, action: Mapping[str, Any], answer: _Answer) -> 
                 query = open_copy(
                     workspace, output.document, output.program, modules, output.target
                 )
-                st.switch_page(
-                    st.Page(playground.render, url_path="playground"), query_params=query
-                )
+                answer.addresses[action["id"]] = f"playground?{urlencode(query)}"
         case {"kind": "explain" | "check" as job}:
             corpus = run_info(workspace, view.run).corpus
             propose_job(EXPLAIN if job == "explain" else FACTUALITY, corpus, view.run)
-            st.switch_page(st.Page(data.render, url_path="data"))
+            answer.addresses[action["id"]] = "data"
         case {"kind": "study"}:
             chosen = exploring.selected_documents(workspace, view.run, view.selection())
-            start_study_from(view.run, chosen)
+            propose_study(view.run, chosen)
+            answer.addresses[action["id"]] = "studies"
         case {"kind": "download", "run": run, "document": document, "value": str(file_format)}:
             found = exploring.inspect(workspace, run, document)
             content = program_file(run_info(workspace, run), found, file_format)

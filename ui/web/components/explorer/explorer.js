@@ -3,14 +3,19 @@
 const FILTER_MILLISECONDS = 300;
 const TABS = { 1: "program", 2: "steps", 3: "document" };
 const ZOOMS = { "+": "in", "=": "in", "-": "out", 0: "fit" };
+const slotOf = ({ kind, run, document }) => JSON.stringify([kind, run, document]);
 
 class Explorer {
   constructor(root, { post, signal }) {
     Object.assign(this, { root, html: {}, programs: [] });
-    const withView = (message) => post({ ...message, view: this.view });
+    const withView = (message) => {
+      this.unsent = null;
+      post({ ...message, view: this.view });
+    };
     this.outbox = new Outbox("explorer", { post: withView, signal, onTick: () => this.paintStatus() });
     root.onclick = (event) => this.onClick(event);
     root.onchange = ({ target }) => this.onEdit(target);
+    root.addEventListener("focusout", ({ target }) => this.onLeave(target), { signal });
     root.oninput = ({ target }) => this.onInput(target);
     document.addEventListener("keydown", (event) => root.isConnected && this.onKey(event), { signal });
   }
@@ -26,9 +31,41 @@ class Explorer {
   // Only what a person wrote is worth sending after a refresh. The URL holds the view.
   act(action, options) {
     const isWriting = ["note", "bookmark"].includes(action.kind);
-    const slot = isWriting && JSON.stringify([action.kind, action.run, action.document]);
-    this.outbox.add({ ...action, slot, passing: !isWriting }, options);
+    const added = this.outbox.add({ ...action, slot: isWriting && slotOf(action), passing: !isWriting }, options);
     this.paintStatus();
+    return added;
+  }
+
+  // A note names every text that it may replace, so that the server keeps another browser's.
+  write(field) {
+    const waiting = this.waitingFrom(field);
+    const sent = waiting && waiting !== this.unsent ? [waiting.value] : [];
+    const replacing = [...(waiting?.replacing ?? [field.known ?? field.defaultValue]), ...sent];
+    field.known = field.value;
+    this.unsent = this.act({ ...JSON.parse(field.dataset.write), value: field.value, replacing }, { typing: true });
+  }
+
+  waitingFrom(field) {
+    return this.pending.find(({ slot }) => slot === slotOf(JSON.parse(field.dataset.write)));
+  }
+
+  // A note that is not being typed shows what is on its way or, after that, what is stored.
+  showNote() {
+    const field = this.find(".note:not(:focus)");
+    const text = field && (this.waitingFrom(field)?.value ?? field.defaultValue);
+    if (field && text.trim() !== field.value.trim()) field.known = field.value = text;
+  }
+
+  onLeave(field) {
+    if (field.dataset.write && !this.isReplacing) this.showNote();
+  }
+
+  // As the browser's Forward does. Streamlit's own switch of page would first put the next page's
+  // query on this one's address, and Back would then lose the view.
+  goTo(address) {
+    if (new URL(address, location).pathname === location.pathname) return;
+    history.pushState({}, "", address);
+    dispatchEvent(new PopStateEvent("popstate"));
   }
 
   set(value) {
@@ -36,15 +73,17 @@ class Explorer {
   }
 
   receive(data) {
-    const { view, regions, files } = data;
+    const { view, regions, files, addresses } = data;
     const answered = this.outbox.settle(data);
     // A view that answers no action may already follow from some that will be sent again.
     if (answered.length || !this.pending.some(({ passing }) => passing)) this.view = view;
     for (const { id } of answered) if (id in files) this.save(files[id]);
+    for (const { id } of answered) if (id in addresses) this.goTo(addresses[id]);
     if (answered.length) this.hasSaved = answered.some(({ passing, problem }) => !passing && !problem);
     for (const [name, html] of Object.entries(regions)) {
       if (html !== this.html[name]) this.replace(name, html);
     }
+    this.showNote();
     if (!this.pending.length) {
       this.showTabAndWord(view.tab ?? "program", view.word ?? "");
       const search = this.find("[name=q]");
@@ -97,6 +136,7 @@ class Explorer {
     if (old.tagName !== "INPUT") return;
     fresh.value = "";
     fresh.value = old.value;
+    fresh.known = old.known ?? old.defaultValue;
     if (old.type !== "number") fresh.setSelectionRange(old.selectionStart, old.selectionEnd);
     fresh.onblur = () => fresh.value !== fresh.defaultValue && this.onEdit(fresh);
   }
@@ -112,17 +152,17 @@ class Explorer {
     this.set(tab ? { tab } : { word: word && at ? `~${word}` : word });
   }
 
-  onClick({ target }) {
+  onClick({ target, detail }) {
     const { set, do: action } = target.closest("[data-set], [data-do]")?.dataset ?? {};
     if (set) this.set(JSON.parse(set));
-    if (action) this.act(JSON.parse(action));
+    if (action && !(detail > 1)) this.act(JSON.parse(action));
     for (const menu of this.root.querySelectorAll(".menu[open]")) {
       if (action || !menu.contains(target)) menu.open = false;
     }
   }
 
   onInput(field) {
-    if (field.dataset.write) this.act({ ...JSON.parse(field.dataset.write), value: field.value }, { typing: true });
+    if (field.dataset.write) this.write(field);
     if (field.name !== "q") return;
     clearTimeout(this.typing);
     this.typing = setTimeout(() => this.onEdit(this.find("[name=q]")), FILTER_MILLISECONDS);

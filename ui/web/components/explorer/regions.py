@@ -23,6 +23,16 @@ def settled(view: View, runs: Mapping[str, RunInfo]) -> View:
     return view.model_copy(update={"run": run.name, "versus": versus})
 
 
+def why_unsettled(view: View, runs: Mapping[str, RunInfo]) -> str:
+    """Say why `settled` shows other runs than a link asked for, if it does."""
+    for name in (view.run, view.versus):
+        if name and name not in runs:
+            return f"There is no run named '{name}' with any summaries."
+    if view.versus != settled(view, runs).versus:
+        return f"'{view.versus}' cannot be compared here. Choose another run of the same corpus."
+    return ""
+
+
 def moved(workspace: Workspace, view: View, by: int) -> View:
     """Return the view of the next document or the one before, on another page if need be."""
     page = _page(workspace, view)
@@ -49,6 +59,11 @@ def fill(
     if view.page > 1 and not page.rows:
         view = view.model_copy(update={"page": 1})
         page = _page(workspace, view)
+    if view.document and all(row.key != view.document for row in page.rows):
+        number = exploring.page_of(workspace, run.name, view.selection(), view.document)
+        view = view.model_copy(update={"page": number or view.page})
+        page = _page(workspace, view)
+    unchecked = exploring.unchecked(workspace, run.name, view.selection())
     tags = _by_kind(exploring.tallies(workspace, run.name))
     heading = body = ""
     if view.overview:
@@ -78,7 +93,7 @@ def fill(
             "toolbar", view=view, runs=runs, others=_comparable(run, runs), tags=tags
         ),
         "list": render("list", view=view, run=run, page=page),
-        "notice": render("notice", text=notice),
+        "notice": render("notice", text=notice, run=run, unchecked=unchecked),
         "heading": heading,
         "body": body,
     }

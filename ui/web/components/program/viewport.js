@@ -8,6 +8,7 @@ class Viewport {
     this.svg = frame.querySelector("svg");
     this.size = this.svg.viewBox.baseVal;
     this.chosenScale = null;
+    frame.style.setProperty("--height", `${this.size.height}px`);
     frame.onwheel = (event) => this.onWheel(event);
     frame.onpointerdown = (event) => this.onPress(event);
     new ResizeObserver(() => this.resize()).observe(frame.parentElement);

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-import streamlit as st
-
 from ui.web.components.widgets import choose_view, open_view
 from ui.web.pages.studies import editor, overview, power, preview, questions
 from ui.web.server.resources import current_workspace
@@ -21,10 +19,9 @@ def render() -> None:
         VIEWS[choose_view(list(VIEWS), "view")](current_workspace())
 
 
-def start_study_from(run: str, document_ids: Sequence[str]) -> None:
-    """Leave the current page for the form of a new study of these documents."""
+def propose_study(run: str, document_ids: Sequence[str]) -> None:
+    """Have this page open on the form of a new study of these documents."""
     # This design suits any run with programs, and any number of documents.
     design = {"kind": "faithfulness", "sample": "module"}
     editor.begin({**design, "run": run, "runs": [run], "documents": list(document_ids)})
     open_view(editor.VIEW, "view")
-    st.switch_page(st.Page(render, url_path="studies"))
