@@ -14,7 +14,7 @@ install: .venv/installed
 test: .venv/installed-dev
 	$(PYTEST) -m "not extra" $(TESTS)
 
-# Needs nginx and PostgreSQL installed. The tests start their own, on loopback.
+# Needs pdflatex with booktabs, nginx and PostgreSQL. The tests start their own servers, on loopback.
 test-extras: .venv/installed-extras
 	$(BIN)/pytest -m extra
 	$(PYTEST) --postgres -m "not extra and not sqlite" tests/db tests/study \

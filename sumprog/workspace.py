@@ -140,7 +140,8 @@ class Workspace(study.Workspace):
 
     def study_table(self, name: str, table: str = "answers") -> pd.DataFrame:
         """Return a study's `answers`, `participants`, `log` or `workers`."""
-        return pd.DataFrame(study.export_study(self, name, table))
+        rows = study.export_study(self, name, table)
+        return pd.DataFrame(rows, columns=rows.columns)
 
     def show(self, run: str, document_id: str | int) -> Page:
         """Return one document's summary and program, which draw themselves in a notebook."""

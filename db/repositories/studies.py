@@ -6,6 +6,9 @@ from sqlalchemy.orm import Session, joinedload
 
 from db.tables.drafts import ActionRow, DraftRow
 from db.tables.studies import (
+    CLOSED,
+    OPEN,
+    PAUSED,
     EventRow,
     GradeRow,
     ParticipantRow,
@@ -141,6 +144,18 @@ def events_in(session: Session, study_id: int) -> list[EventRow]:
     return list(session.scalars(query))
 
 
+def state_changes(session: Session, study_id: int) -> list[Row[str, datetime]]:
+    """Return each state that the study was put in, with the time, oldest first."""
+    query = select(EventRow.kind, EventRow.created_at).filter_by(participant_id=None)
+    query = query.where(EventRow.kind.in_((OPEN, PAUSED, CLOSED)), EventRow.study_id == study_id)
+    return list(session.execute(query.order_by(EventRow.id)))
+
+
+def events_of(session: Session, participant_ids: list[int]) -> list[EventRow]:
+    query = select(EventRow).where(EventRow.participant_id.in_(participant_ids))
+    return list(session.scalars(query))
+
+
 def builder_actions_in(session: Session, study_id: int) -> list[Row[int, int, ActionRow]]:
     """Return each action with its participant's id and its task's position."""
     query = (
@@ -158,8 +173,8 @@ def rulings_in(session: Session, study_id: int) -> dict[int, RulingRow]:
 
 
 def grades_in(session: Session, study_id: int) -> list[GradeRow]:
-    """Return the grades of graders who are not excluded, oldest first."""
-    query = select(GradeRow).join(ParticipantRow).filter_by(study_id=study_id, exclusion=None)
+    """Return every grade, oldest first. Those of excluded graders are among them."""
+    query = select(GradeRow).join(ParticipantRow).filter_by(study_id=study_id)
     return list(session.scalars(query.order_by(GradeRow.id)))
 
 

@@ -15,8 +15,9 @@ from sqlalchemy.orm import Session
 
 from db.repositories import studies
 from db.tables.studies import ParticipantRow, TaskRow
+from study.core.clock import Clock
 from study.core.protocol import SharedItemsProtocol, StudyProtocol
-from study.core.records import ACTIVE, FINISHED, idle_since, statuses_of
+from study.core.records import ACTIVE, FINISHED, statuses_of
 
 Condition = TypeVar("Condition")
 
@@ -65,7 +66,8 @@ def next_shared_item(
     now excluded is free again.
     """
     items = studies.item_outlines(session, person.study_id)
-    people = Counter(studies.people_on_items(session, person.study_id, idle_since(protocol)))
+    since = Clock.of(session, person.study_id).idle_since(protocol)
+    people = Counter(studies.people_on_items(session, person.study_id, since))
     seen = {task.item_id for task in tasks if task.item_id}
     roles = Counter(item.role for item in items if item.id in seen)
     unit = {item.id: item.document if one_per_document else item.id for item in items}

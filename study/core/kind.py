@@ -36,6 +36,7 @@ class Kind(Generic[P]):
     `screen` also shows the `tutorial`'s stops; for one that has an answer it gives the feedback.
     `fields` can read the value of each field that it has yielded. One that is named `preset`
     chooses the defaults of those after it from `presets`.
+    `design` tells the plan, and the `findings` what came of it. `columns` are those of `export`.
     """
 
     title: str
@@ -48,6 +49,7 @@ class Kind(Generic[P]):
     design: Callable[[P, Sequence[StudyItemRow]], str]
     findings: Callable[[Workspace, Records[P]], Findings]
     export: Callable[[Workspace, Records[P]], Iterator[tuple[Response, Record]]]
+    columns: Callable[[Records[P]], Sequence[str]]
     arm: Callable[[P, ParticipantRow], str | None] = lambda protocol, person: None
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     grading: Grading | None = None

@@ -2,15 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import datetime, timedelta
 from typing import Any, Generic, NamedTuple, TypeVar
 
 from sqlalchemy.orm import Session
 
 from db.repositories import names, studies
-from db.tables.base import now
 from db.tables.studies import GradeRow, ParticipantRow, RulingRow, StudyItemRow, StudyRow, TaskRow
 from engine.errors import SumprogError
+from study.core.clock import Clock
 from study.core.protocol import StudyProtocol
 from study.workspace.workspace import Workspace
 
@@ -19,6 +18,10 @@ FINISHED, SCREENED_OUT, EXCLUDED, ERASED = "finished", "screened out", "excluded
 DECLINED, RELEASED = "declined", "released"
 CONSENT, INSTRUCTIONS, TUTORIAL = "consent", "instructions", "tutorial"
 CHECK, ATTENTION, COMMENTS = "comprehension", "attention", "comments"
+
+GRADER = "G"
+HAD_STARTED = "had_started"
+SKIPS_BEFORE_A_FLAG = 3
 
 P = TypeVar("P", bound=StudyProtocol)
 P_co = TypeVar("P_co", bound=StudyProtocol, covariant=True)
@@ -34,7 +37,10 @@ class Response(NamedTuple):
 
 @dataclass(frozen=True, slots=True)
 class Records(Generic[P_co]):
-    """`tasks` and `statuses` are keyed by participant id, `items` and `rulings` by item id."""
+    """`tasks` and `statuses` are keyed by participant id, `items` and `rulings` by item id.
+
+    `grades` include those of excluded graders. `started` has the ids of all who ever consented.
+    """
 
     study: StudyRow
     protocol: P_co
@@ -44,6 +50,8 @@ class Records(Generic[P_co]):
     statuses: dict[int, str]
     rulings: dict[int, RulingRow]
     grades: list[GradeRow]
+    started: set[int]
+    clock: Clock
 
     @property
     def participants(self) -> list[ParticipantRow]:
@@ -64,6 +72,15 @@ class Records(Generic[P_co]):
     def attention_failures(self, person: ParticipantRow) -> int:
         return sum(not answer["passed"] for answer in self.answers_in(person, ATTENTION))
 
+    def skipping_flag(self, person: ParticipantRow) -> str | None:
+        """Say so if a person has skipped more than they answered, and not just at the start."""
+        items = [task for task in self.tasks[person.id] if task.item_id]
+        skips = sum(task.skip_reason is not None for task in items)
+        answers = sum(task.answer is not None for task in items)
+        if skips <= answers or (skips < SKIPS_BEFORE_A_FLAG and person.outcome != FINISHED):
+            return None
+        return "skipped most items" if answers else "answered nothing"
+
 
 def read_records(session: Session, study: StudyRow, protocol: StudyProtocol) -> Records[Any]:
     people = studies.participants_of(session, study.id)
@@ -80,28 +97,28 @@ def read_records(session: Session, study: StudyRow, protocol: StudyProtocol) -> 
         statuses_of(session, study.id, people, protocol),
         studies.rulings_in(session, study.id),
         studies.grades_in(session, study.id),
+        _started(session, people),
+        Clock.of(session, study.id),
     )
 
 
+def _started(session: Session, people: list[ParticipantRow]) -> set[int]:
+    """Erasure takes the time of consent away, so its line in the log says if there was one."""
+    erased = {person.id for person in people if person.outcome == ERASED}
+    events = studies.events_of(session, list(erased)) if erased else []
+    unused = {event.participant_id for event in events if event.detail.get(HAD_STARTED) is False}
+    return {person.id for person in people if person.consented_at} | (erased - unused)
+
+
 def label_of(person: ParticipantRow) -> str:
-    return f"{'G' if person.is_grader else 'P'}{person.number}"
-
-
-def seconds_on(task: TaskRow) -> float | None:
-    if task.finished_at is None:
-        return None
-    return round((task.finished_at - task.started_at).total_seconds(), 1)
-
-
-def idle_since(protocol: StudyProtocol) -> datetime:
-    """Return the time before which a person's last action means that they have walked away."""
-    return now() - timedelta(minutes=protocol.abandon_after_minutes)
+    return f"{GRADER if person.is_grader else 'P'}{person.number}"
 
 
 def statuses_of(
     session: Session, study_id: int, people: list[ParticipantRow], protocol: StudyProtocol
 ) -> dict[int, str]:
-    building, since = studies.last_builder_actions(session, study_id), idle_since(protocol)
+    building = studies.last_builder_actions(session, study_id)
+    since = Clock.of(session, study_id).idle_since(protocol)
 
     def status(person: ParticipantRow) -> str:
         if person.exclusion is not None:

@@ -29,6 +29,17 @@ FORMATS = ("jsonl", "csv")
 DOCUMENTS_PER_READ = 500
 
 
+class Rows(Iterator[Record]):
+    """Records whose columns are known even if there are none, so that their CSV has a header."""
+
+    def __init__(self, columns: Iterable[str], records: Sequence[Record]) -> None:
+        blank = dict.fromkeys(chain(columns, *records))
+        self.columns, self._records = list(blank), (blank | record for record in records)
+
+    def __next__(self) -> Record:
+        return next(self._records)
+
+
 def export_corpus(workspace: Workspace, corpus: str) -> Iterator[Record]:
     """Yield a record for each document, in the order of import."""
     with workspace.database.read() as session:
@@ -121,3 +132,5 @@ def write_records(records: Iterable[Record], file: TextIO, file_format: str = "j
     elif first := next(remaining, None):
         rows = ([record.get(name) for name in first] for record in chain([first], remaining))
         write_csv(chain([list(first)], rows), file)
+    elif isinstance(records, Rows):
+        write_csv([records.columns], file)

@@ -1,40 +1,43 @@
 """A study as tidy tables. People go by their labels; only `workers` has their worker ids."""
 
 import json
-from collections.abc import Callable, Iterator
-from dataclasses import asdict
+from collections.abc import Callable, Sequence
+from dataclasses import asdict, fields
 from datetime import UTC, datetime
 
 from db.repositories import studies
 from engine.errors import SumprogError
-from study.core.records import label_of, seconds_on
-from study.runs.exporting import Record
+from study.core.records import label_of
+from study.runs.exporting import Record, Rows
 from study.service.kinds import KINDS, records_of
-from study.service.participants import list_participants
+from study.service.participants import Participant, list_participants
 from study.workspace.workspace import Workspace
 
+_PERSON = ("participant", "status", "exclusion", "consented_at")
+_TASK = ("skip_reason", "comment", "started_at", "seconds")
+_WORKER = ("worker_id", "status", "done", "minutes", "session_id", "skipped", "flag")
+_LOG = ("time", "participant", "phase", "id", "action", "detail")
 
-def export_study(workspace: Workspace, study: str, table: str = "answers") -> Iterator[Record]:
+
+def export_study(workspace: Workspace, study: str, table: str = "answers") -> Rows:
     """Yield the rows of one table: `answers`, `participants`, `log` or `workers`."""
     if table not in TABLES:
         raise SumprogError(f"A study has no table '{table}'. Use one of: {', '.join(TABLES)}.")
-    rows = TABLES[table](workspace, study)
-    blank = dict.fromkeys(column for row in rows for column in row)
-    return (blank | row for row in rows)
+    return TABLES[table](workspace, study)
 
 
-def _answers(workspace: Workspace, study: str) -> list[Record]:
+def _answers(workspace: Workspace, study: str) -> Rows:
     """Someone who consented and answered nothing has one row, so that their consent is there."""
     records = records_of(workspace, study)
     kind = KINDS[records.study.kind]
-    rows: dict[int, list[Record]] = {person.id: [] for person in records.participants}
-    for (person, task, item), fields in kind.export(workspace, records):
-        rows[person.id].append(
-            {"id": item.document, **fields, "skip_reason": task.skip_reason}
+    by_person: dict[int, list[Record]] = {person.id: [] for person in records.participants}
+    for (person, task, item), own in kind.export(workspace, records):
+        by_person[person.id].append(
+            {"id": item.document, **own, "skip_reason": task.skip_reason}
             | {"comment": task.comment, "started_at": _time(task.started_at)}
-            | {"seconds": seconds_on(task)}
+            | {"seconds": records.clock.seconds_on(task)}
         )
-    return [
+    rows = [
         {
             "participant": label_of(person),
             "status": records.statuses[person.id],
@@ -44,30 +47,31 @@ def _answers(workspace: Workspace, study: str) -> list[Record]:
         }
         for person in records.participants
         if person.consented_at
-        for row in rows[person.id] or [{}]
+        for row in by_person[person.id] or [{}]
     ]
+    return Rows([*_PERSON, "id", *kind.columns(records), *_TASK], rows)
 
 
-def _participants(workspace: Workspace, study: str) -> list[Record]:
+def _participants(workspace: Workspace, study: str) -> Rows:
     hidden = ("label", "token", "worker_id", "session_id")
-    return [
-        {"participant": person.label}
-        | {name: value for name, value in asdict(person).items() if name not in hidden}
-        | {"consented_at": _time(person.consented_at)}
-        for person in list_participants(workspace, study)
-    ]
+    shown = [field.name for field in fields(Participant) if field.name not in hidden]
+    return _people(list_participants(workspace, study), shown)
 
 
-def _workers(workspace: Workspace, study: str) -> list[Record]:
-    return [
-        {"participant": person.label, "worker_id": person.worker_id, "status": person.status}
-        | {"done": person.done, "minutes": person.minutes, "session_id": person.session_id}
-        for person in list_participants(workspace, study)
-        if person.worker_id
-    ]
+def _workers(workspace: Workspace, study: str) -> Rows:
+    everyone = list_participants(workspace, study)
+    return _people([person for person in everyone if person.worker_id], _WORKER)
 
 
-def _log(workspace: Workspace, study: str) -> list[Record]:
+def _people(people: Sequence[Participant], shown: Sequence[str]) -> Rows:
+    rows = []
+    for person in people:
+        known = asdict(person) | {"consented_at": _time(person.consented_at)}
+        rows.append({"participant": person.label} | {name: known[name] for name in shown})
+    return Rows(["participant", *shown], rows)
+
+
+def _log(workspace: Workspace, study: str) -> Rows:
     with workspace.database.read() as session:
         records = records_of(workspace, study)
         lines = [
@@ -98,14 +102,14 @@ def _log(workspace: Workspace, study: str) -> list[Record]:
                 "detail": json.dumps(detail, ensure_ascii=False),
             }
         )
-    return rows
+    return Rows(_LOG, rows)
 
 
 def _time(time: datetime | None) -> str | None:
     return time.replace(tzinfo=UTC).isoformat(timespec="milliseconds") if time else None
 
 
-TABLES: dict[str, Callable[[Workspace, str], list[Record]]] = {
+TABLES: dict[str, Callable[[Workspace, str], Rows]] = {
     "answers": _answers,
     "participants": _participants,
     "log": _log,

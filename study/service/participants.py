@@ -15,7 +15,7 @@ from db.tables.studies import CLOSED, OPEN, ParticipantRow, StudyRow
 from engine.errors import SumprogError
 from study.builder.typed_text import storable_text
 from study.core.protocol import MAX_LINKS
-from study.core.records import CHECK, COMMENTS, ERASED, RELEASED, Records, label_of, seconds_on
+from study.core.records import CHECK, COMMENTS, ERASED, HAD_STARTED, RELEASED, Records, label_of
 from study.service.kinds import KINDS, records_of
 from study.service.workers import check_id, check_session
 from study.workspace.workspace import Workspace
@@ -27,7 +27,10 @@ _NOT_VALID = "This link is not valid. Check that it was copied whole, or ask for
 
 @dataclass(frozen=True, slots=True)
 class Participant:
-    """A line of the progress board. `token` is None once the link is revoked."""
+    """A line of the progress board. `token` is None once the link is revoked.
+
+    `flag` is a mark against someone who skipped more items than they answered.
+    """
 
     label: str
     token: str | None
@@ -45,10 +48,18 @@ class Participant:
     attention_failures: int
     exclusion: str | None
     comment: str
+    flag: str | None
 
     @property
     def progress(self) -> str:
         return f"{self.done} of {self.planned}" if self.planned else str(self.done)
+
+    @property
+    def standing(self) -> str:
+        """Return the status, with all else that a researcher should see beside it."""
+        is_revoked = self.token is None and self.status != ERASED
+        parts = "grader" * self.is_grader, self.status, self.flag, "link revoked" * is_revoked
+        return ", ".join(filter(None, parts))
 
     def link(self, server_url: str) -> str:
         return _link(server_url, self.token) if self.token else ""
@@ -193,10 +204,10 @@ def erase(workspace: Workspace, study: str, label: str) -> None:
     """Delete all that a person did, their worker id and their link. Only the label is left."""
     with _changing(workspace, study, label) as (session, person):
         studies.delete_work_of(session, person.id)
+        studies.log(session, person, ERASED, **{HAD_STARTED: person.consented_at is not None})
         person.nonce = person.worker_id = person.session_id = person.exclusion = None
         person.consented_at = person.active_at = person.revisiting = None
         person.outcome, person.planned_items = ERASED, 0
-        studies.log(session, person, ERASED)
 
 
 @contextmanager
@@ -220,7 +231,9 @@ def _changing(
 
 def _describe(workspace: Workspace, records: Records[Any], person: ParticipantRow) -> Participant:
     done = [task for task in records.tasks[person.id] if task.item_id and task.finished_at]
-    graded = sum(grade.grader_id == person.id for grade in records.grades)
+    graded = (
+        sum(grade.grader_id == person.id for grade in records.grades) if person.is_grader else 0
+    )
     return Participant(
         label=label_of(person),
         token=person.nonce and _token(workspace, person.nonce),
@@ -233,11 +246,12 @@ def _describe(workspace: Workspace, records: Records[Any], person: ParticipantRo
         done=len(done) + graded,
         planned=person.planned_items,
         skipped=sum(task.skip_reason is not None for task in done),
-        minutes=round(sum(seconds_on(task) or 0 for task in done) / 60, 1),
+        minutes=round(sum(records.clock.seconds_on(task) or 0 for task in done) / 60, 1),
         check_attempts=sum(answer["attempts"] for answer in records.answers_in(person, CHECK)),
         attention_failures=records.attention_failures(person),
         exclusion=person.exclusion,
         comment="".join(answer["comment"] for answer in records.answers_in(person, COMMENTS)),
+        flag=records.skipping_flag(person),
     )
 
 

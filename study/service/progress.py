@@ -1,11 +1,11 @@
 """How much of what a study asks for has come in."""
 
 from collections import Counter
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from engine.wording import counted
 from study.core.protocol import SharedItemsProtocol
-from study.core.records import FINISHED
+from study.core.records import FINISHED, Records
 from study.service.kinds import KINDS, records_of
 from study.workspace.workspace import Workspace
 
@@ -18,7 +18,10 @@ class StudyProgress(NamedTuple):
 
 
 def study_progress(workspace: Workspace, study: str) -> StudyProgress:
-    records = records_of(workspace, study)
+    return progress_of(records_of(workspace, study))
+
+
+def progress_of(records: Records[Any]) -> StudyProgress:
     protocol, each = records.protocol, records.protocol.people_per_item
     if not isinstance(protocol, SharedItemsProtocol):
         done = list(records.statuses.values()).count(FINISHED)

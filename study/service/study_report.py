@@ -2,47 +2,28 @@
 
 import hashlib
 import json
-from collections import Counter
-from statistics import median
+from dataclasses import replace
+from math import floor
 from typing import Any
 
+from db.tables.studies import CLOSED
 from engine.metrics.significance import RESAMPLES
-from engine.metrics.tables import Table
 from engine.wording import counted
-from study.core.protocol import CHECK_ATTEMPTS
-from study.core.records import (
-    ABANDONED,
-    ACTIVE,
-    DECLINED,
-    ERASED,
-    EXCLUDED,
-    FINISHED,
-    RELEASED,
-    SCREENED_OUT,
-    Records,
-    label_of,
-    seconds_on,
-)
-from study.core.reporting.report import Report, Section
+from study.core.records import ACTIVE, Records
+from study.core.reporting.report import Report, not_final
+from study.service import turnout
 from study.service.kinds import KINDS, records_of
+from study.service.progress import progress_of
 from study.workspace.workspace import Workspace
-
-STATUSES = (FINISHED, ACTIVE, ABANDONED, RELEASED, SCREENED_OUT, EXCLUDED, ERASED)
 
 
 def build_report(workspace: Workspace, study: str) -> Report:
     records = records_of(workspace, study)
     kind, protocol = KINDS[records.study.kind], records.protocol
-    found = kind.findings(workspace, records)
-    statuses = Counter(records.statuses[person.id] for person in records.participants)
-    # Someone can be released before they have consented, and then they never started.
-    statuses[RELEASED] -= sum(
-        records.statuses[person.id] == RELEASED and not person.consented_at
-        for person in records.participants
-    )
-    people = {status: statuses[status] for status in STATUSES}
-    times = [seconds_on(task) or 0 for _, task, _ in records.responses() if task.answer]
-    seconds = median(times) if times else None
+    found, share = kind.findings(workspace, records), progress_of(records).share
+    unfinished = [*found.unfinished, *_still_to_come(records, share)]
+    caveat = not_final(unfinished)
+    warnings = [caveat.strip(), _closed_early(records, share), *found.warnings]
     design = kind.design(protocol, list(records.items.values()))
     digest = hashlib.sha256(json.dumps(records.study.protocol, sort_keys=True).encode())
     return Report(
@@ -52,10 +33,11 @@ def build_report(workspace: Workspace, study: str) -> Report:
         protocol.primary_metric,
         found.headline,
         found.counts,
-        found.figures | {"people": people, "median_seconds": seconds},
-        found.sections + _people_sections(records, people, seconds),
-        found.warnings + _attention_warnings(records),
-        " ".join([design, _procedure(records, people), found.analysis]),
+        {"final": not unfinished} | found.figures | turnout.people_figures(records),
+        [replace(section, caption=caveat + section.caption) for section in found.sections]
+        + turnout.people_sections(records),
+        [*filter(None, warnings), *turnout.people_warnings(records)],
+        " ".join([design, turnout.procedure(records), found.analysis]),
         f"{found.signature}|bootstrap:crossed,{RESAMPLES}|seed:{protocol.seed}"
         f"|protocol:{digest.hexdigest()[:12]}",
     )
@@ -66,53 +48,23 @@ def study_report(workspace: Workspace, study: str) -> dict[str, Any]:
     return build_report(workspace, study).as_json()
 
 
-def _people_sections(
-    records: Records[Any], people: dict[str, int], seconds: float | None
-) -> list[Section]:
-    if not any(people.values()):
+def _still_to_come(records: Records[Any], share: float | None) -> list[str]:
+    if records.study.state == CLOSED:
         return []
-    caption = "Everyone who consented. The answers of excluded people are in no figure."
-    if seconds is not None:
-        caption += f" The median time on an answered item is {seconds:.0f} s."
-    header = ["", *(status.capitalize() for status in people)]
-    sections = [
-        Section("Participants", caption, Table(header, [["People", *map(str, people.values())]]))
-    ]
-    if rows := [
-        [label_of(person), person.exclusion] for person in records.people if person.exclusion
-    ]:
-        sections.append(Section("Exclusions", "", Table(["Participant", "Reason"], rows)))
-    return sections
+    if share is None:
+        return ["the study takes any number of people, and is not closed"]
+    if share < 1:
+        return [f"the study is {_percent(share)} full, and is not closed"]
+    working = turnout.by_status(records)[ACTIVE]
+    return [f"{counted(working, 'person is', 'people are')} still working"] if working else []
 
 
-def _attention_warnings(records: Records[Any]) -> list[str]:
-    failed = [
-        label_of(person)
-        for person in records.participants
-        if person.exclusion is None and records.attention_failures(person)
-    ]
-    return [f"Failed an attention check and still included: {', '.join(failed)}."] if failed else []
+def _closed_early(records: Records[Any], share: float | None) -> str:
+    if records.study.state != CLOSED or share is None or share >= 1:
+        return ""
+    return f"The study is closed short of its plan: it is {_percent(share)} full."
 
 
-def _procedure(records: Records[Any], people: dict[str, int]) -> str:
-    protocol = records.protocol
-    steps = ["gave consent", "read the instructions"]
-    if protocol.tutorial:
-        steps.append("did a tutorial on made-up sentences")
-    if protocol.comprehension:
-        questions = counted(len(protocol.comprehension), "comprehension question")
-        steps.append(f"had {CHECK_ATTEMPTS} attempts to pass {questions}")
-    if protocol.attention_checks:
-        steps.append(f"met {counted(protocol.attention_checks, 'attention check')}")
-    told = f"Participants {', '.join(steps[:-1])} and {steps[-1]}."
-    if declined := list(records.statuses.values()).count(DECLINED):
-        told += f" {counted(declined, 'person', 'people')} declined consent."
-    started = sum(people.values())
-    if records.study.frozen_at is None:
-        return f"{told} Nobody has taken part yet."
-    fates = ", ".join(f"{count} {status}" for status, count in people.items() if count)
-    return (
-        f"{told} {counted(started, 'person', 'people')} started ({fates}). The protocol and the "
-        f"primary metric were frozen on {records.study.frozen_at:%Y-%m-%d}, when the "
-        "first one consented."
-    )
+def _percent(share: float) -> str:
+    """Round down, so that a study with one answer to go is not called 100% full."""
+    return f"{floor(round(100 * share, 9))}%"

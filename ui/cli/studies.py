@@ -12,6 +12,7 @@ from engine.spreadsheets import encoding_for
 from engine.validation import read_toml
 from engine.wording import counted
 from study.core.protocol import MAX_LINKS
+from study.core.records import GRADER
 from study.core.reporting.formats import FORMATS
 from study.kinds.annotation.gold import make_gold_run
 from study.kinds.qa.questions import import_questions
@@ -94,6 +95,8 @@ def links(
         note("The study has no links yet. Make some with --add N.")
     for label, link in found.items():
         print(f"{label}\t{link}")
+    if for_graders := [label for label in found if label.startswith(GRADER)]:
+        note(f"For graders only, who see the expected answers: {', '.join(for_graders)}.")
 
 
 @app.command()
@@ -125,7 +128,7 @@ def reissue(name: str, who: WhoOrOpen, url: Url = LOCAL_URL, db: Db = None) -> N
 def progress(name: str, db: Db = None) -> None:
     """Show how far each participant has got."""
     rows = [
-        [person.label, person.worker_id or "", person.status, person.arm or "", person.progress]
+        [person.label, person.worker_id or "", person.standing, person.arm or "", person.progress]
         + [str(figure) for figure in (person.skipped, person.attention_failures, person.minutes)]
         for person in people.list_participants(existing(db), name)
     ]
@@ -228,8 +231,9 @@ def report(
     if chosen not in FORMATS:
         raise SumprogError(f"A report cannot be a .{chosen} file. Use: {', '.join(FORMATS)}.")
     found = build_report(existing(db), name)
-    for warning in found.warnings:
-        note(f"Warning: {warning}")
+    if output or chosen != "txt":
+        for warning in found.warnings:
+            note(f"Warning: {warning}")
     if output is None:
         sys.stdout.write(FORMATS[chosen](found))
         return
@@ -287,7 +291,7 @@ def power(
 
 
 def _links(workspace: Workspace, name: str, url: str) -> dict[str, str]:
-    everyone = people.list_participants(workspace, name)
+    everyone = sorted(people.list_participants(workspace, name), key=lambda p: p.is_grader)
     found = {
         person.label: person.link(url)
         for person in everyone

@@ -29,15 +29,21 @@ class HeatMap:
 
 @dataclass(frozen=True, slots=True)
 class Section:
+    """`is_text` marks a table of what people typed, whose cells are never taken for figures."""
+
     title: str
     caption: str
     table: Table
     plot: IntervalPlot | HeatMap | None = None
+    is_text: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Findings:
-    """`figures` holds every number unrounded, as JSON. `analysis` ends the methods paragraph."""
+    """`figures` holds every number unrounded, as JSON. `analysis` ends the methods paragraph.
+
+    `unfinished` has a clause for each piece of work that the figures still wait for.
+    """
 
     headline: str
     counts: dict[str, int]
@@ -46,6 +52,12 @@ class Findings:
     warnings: list[str]
     analysis: str
     signature: str
+    unfinished: Sequence[str] = ()
+
+
+def not_final(reasons: Sequence[str]) -> str:
+    """Return the sentence that opens a caption, with its space, or nothing for a final result."""
+    return f"Not final: {'; '.join(reasons)}. " if reasons else ""
 
 
 def format_interval(estimate: Estimate | None, style: str = "z.2f") -> str:

@@ -1,5 +1,6 @@
 """How far people who explain the same sentence agree on its sources, modules and whole tree."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
@@ -7,6 +8,7 @@ from statistics import fmean
 
 from engine.metrics.significance import Estimate
 from engine.metrics.structure import LABELS, modules_in, score_structure
+from engine.program.notation import format_program
 from engine.program.tree import NoSource, Root, leaves
 from study.core.agreement import UNDEFINED, Coefficient, yes_no_alpha
 from study.core.statistics import CrossedBootstrap, Observation
@@ -55,9 +57,14 @@ def _by_sentence(summary: Annotated) -> Iterator[tuple[Root, ...]]:
 
 def _observations(summary: Annotated) -> Iterator[Observation]:
     """Yield how far each person agrees, on average, with the others on this document."""
-    for person, program in summary.programs.items():
-        others = (theirs for other, theirs in summary.programs.items() if other != person)
-        scores = [score_structure(program, theirs) for theirs in others]
-        for metric in LABELS:
-            mean = fmean(score[metric] for score in scores)
+    outlines = {person: format_program(program) for person, program in summary.programs.items()}
+    programs = {outlines[person]: program for person, program in summary.programs.items()}
+    built, means = Counter(outlines.values()), {}
+    # Equal programs are compared once, or the cost would grow with the square of the people.
+    for own, program in programs.items():
+        scores = [score_structure(program, theirs) for theirs in programs.values()]
+        others = [built[other] - (other == own) for other in programs]
+        means[own] = {metric: fmean([s[metric] for s in scores], others) for metric in LABELS}
+    for person, own in outlines.items():
+        for metric, mean in means[own].items():
             yield Observation(person, summary.document, metric, mean)

@@ -38,6 +38,21 @@ class Annotated:
         return [at for at in range(len(self.item.targets)) if len(self.versions(at)) > 1]
 
     @property
+    def contested(self) -> list[int]:
+        """A ruling stands, and can be changed, even once those who differed are excluded."""
+        return sorted({*self.disputed, *self.ruling}) if self.programs else []
+
+    @property
+    def outlived(self) -> list[int]:
+        """Return the sentences whose ruling the people who still count would not have led to."""
+        return [
+            at
+            for at, tree in self.ruling.items()
+            if len(built := {outline(own.trees[at]) for own in self.programs.values()}) < 2
+            or outline(tree) not in built
+        ]
+
+    @property
     def unsettled(self) -> list[int]:
         return [at for at in self.disputed if at not in self.ruling]
 
@@ -62,6 +77,10 @@ def read_annotated(records: Records[AnnotationProtocol]) -> list[Annotated]:
         if task.answer:
             found[row.id].programs[label_of(person)] = program_from_json(task.answer["trees"])
     return list(found.values())
+
+
+def columns(records: Records[AnnotationProtocol]) -> list[str]:
+    return ["target", "program", "steps", "sources", "started_from", "gold_program", "ruling_note"]
 
 
 def export(

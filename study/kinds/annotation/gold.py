@@ -49,13 +49,20 @@ def annotated_in(workspace: Workspace, study: str) -> list[Annotated]:
 def rule(
     workspace: Workspace, study: str, item_id: int, chosen: Mapping[int, str], note: str = ""
 ) -> None:
-    """`chosen` says whose tree stands, by zero-based sentence. No one's own program changes."""
+    """`chosen` says whose tree stands, by zero-based sentence. No one's own program changes.
+
+    A sentence that it leaves out keeps its earlier ruling.
+    """
     summary = {found.item_id: found for found in annotated_in(workspace, study)}.get(item_id)
-    if summary is None or not summary.disputed:
+    if summary is None or not summary.contested:
         raise SumprogError("The annotators do not differ on that document.")
-    if missing := [at for at in summary.disputed if chosen.get(at) not in summary.programs]:
+    trees = summary.ruling | {
+        at: summary.programs[chosen[at]].trees[at]
+        for at in summary.contested
+        if chosen.get(at) in summary.programs
+    }
+    if missing := [at for at in summary.disputed if at not in trees]:
         raise SumprogError(f"Choose a tree for {' and '.join(f'S{at + 1}' for at in missing)} too.")
-    trees = summary.ruling | {at: summary.programs[chosen[at]].trees[at] for at in summary.disputed}
     ruled, note = Program(tuple(trees.values())), storable_text(note)
     marks = dict(zip(map(str, trees), program_to_json(ruled), strict=True))
     detail = {"sentences": [at + 1 for at in trees], "trees": format_program(ruled), "note": note}

@@ -14,4 +14,5 @@ ANNOTATION = Kind(
     design=report.design,
     findings=report.findings,
     export=answers.export,
+    columns=answers.columns,
 )

@@ -13,6 +13,7 @@ from engine.version import VERSION
 from engine.wording import counted
 from study.core.agreement import format_coefficient
 from study.core.records import Records
+from study.core.reporting.raters import describe_coverage, outlived_warnings
 from study.core.reporting.report import Findings, Section, format_interval, format_mean
 from study.core.statistics import small_sample_warnings
 from study.kinds.annotation.agreement import TreeAgreement, no_source_alpha, tree_agreement
@@ -67,10 +68,12 @@ def findings(workspace: Workspace, records: Records[AnnotationProtocol]) -> Find
         caption = "How alike the submitted programs are to those that people started from."
         table = Table(["", *LABELS.values()], [["Mean", *(f"{kept[m]:.2f}" for m in LABELS)]])
         sections.append(Section("Kept from the search", caption, table))
+    sizes = (len(summary.programs) for summary in annotated)
     rests_on = (
         f"The figures rest on {counted(len(programs), 'program')} by "
-        f"{counted(counts['annotators'], 'annotator')}; {counted(len(shared), 'document')} had "
-        f"two or more. A researcher ruled on {counted(counts['rulings'], 'sentence')}."
+        f"{counted(counts['annotators'], 'annotator')}: "
+        f"{describe_coverage(sizes, 'document', 'program')}. A researcher ruled on "
+        f"{counted(counts['rulings'], 'sentence')}."
     )
     return Findings(
         _headline(protocol, agreement[protocol.primary_metric], gold),
@@ -83,7 +86,8 @@ def findings(workspace: Workspace, records: Records[AnnotationProtocol]) -> Find
             "kept_from_start": kept,
         },
         sections,
-        _warnings(protocol, gold, shared),
+        _warnings(protocol, gold, shared)
+        + outlived_warnings(sum(len(summary.outlived) for summary in annotated), "sentence"),
         f"{rests_on} {_ANALYSIS.format(resamples=RESAMPLES, seed=protocol.seed)}",
         f"sumprog:{VERSION}|modules:{annotated[0].item.fingerprint}",
     )
@@ -104,8 +108,9 @@ def design(protocol: AnnotationProtocol, items: Sequence[StudyItemRow]) -> str:
         else "typed each step's text"
     )
     return (
-        f"People built the programs behind {whose} of {counted(len(items), 'document')}{drawn}, "
-        f"each assigned to {counted(protocol.people_per_item, 'person', 'people')}. {start} They "
+        f"People were asked for the programs behind {whose} of "
+        f"{counted(len(items), 'document')}{drawn}, with a plan of "
+        f"{counted(protocol.people_per_item, 'person', 'people')} a document. {start} They "
         f"{wording}, and could mark a sentence as having no source."
     )
 
@@ -140,6 +145,8 @@ def _gold_section(gold: GoldCounts, counts: dict[str, int]) -> Section:
         "A document is gold when everyone built the same tree for each sentence, or it has a "
         f"ruling. People differ on {counted(counts['disputes'], 'sentence')}."
     )
+    if gold.unsettled:
+        caption += f" It is not final, with {counted(gold.unsettled, 'document')} to rule on."
     header = ["", "Gold", "Of those, short of people", "Awaiting a ruling", "Unanswered"]
     return Section("Gold programs", caption, Table(header, [["Documents", *map(str, gold)]]))
 

@@ -8,14 +8,14 @@ from engine.errors import SumprogError
 from study.builder.typed_text import storable_text
 from study.core.records import records_as
 from study.kinds.faithfulness.protocol import FaithfulnessProtocol
-from study.kinds.faithfulness.ratings import RatedStep, rated_steps
+from study.kinds.faithfulness.ratings import RatedStep, label_title, rated_steps
 from study.workspace.workspace import Workspace
 
 
 def disputes(workspace: Workspace, study: str) -> list[RatedStep]:
-    """Return the steps on which raters differ, settled or not."""
+    """Return the steps on which raters differ, settled or not, and any other that has a ruling."""
     steps = rated_steps(records_as(workspace, study, FaithfulnessProtocol))
-    return [step for step in steps if step.disputed]
+    return [step for step in steps if step.contested]
 
 
 def adjudicate(
@@ -25,9 +25,9 @@ def adjudicate(
     step = next((step for step in disputes(workspace, study) if step.item_id == item_id), None)
     if step is None:
         raise SumprogError("The raters do not disagree on that step.")
-    if open_labels := [label for label in step.disputed if label not in marks]:
-        raise SumprogError(f"Decide on {' and '.join(open_labels)} too.")
-    ruled, note = {label: bool(marks[label]) for label in step.disputed}, storable_text(note)
+    if open_labels := [label_title(label) for label in step.contested if label not in marks]:
+        raise SumprogError(f"Decide on “{'” and “'.join(open_labels)}” too.")
+    ruled, note = {label: bool(marks[label]) for label in step.contested}, storable_text(note)
     with workspace.database.write() as session:
         row = names.get(session, StudyRow, study)
         session.merge(RulingRow(item_id=item_id, marks=ruled, note=note))

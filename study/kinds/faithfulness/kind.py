@@ -12,4 +12,5 @@ FAITHFULNESS = Kind(
     design=report.design,
     findings=report.findings,
     export=ratings.export,
+    columns=ratings.columns,
 )

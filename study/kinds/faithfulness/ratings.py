@@ -32,14 +32,29 @@ class RatedStep:
     def disputed(self) -> list[str]:
         return [label for label in self.labels if len(self.votes(label)) > 1]
 
+    @property
+    def contested(self) -> list[str]:
+        """A ruling stands, and can be changed, even once those who differed are excluded."""
+        marks = {*self.disputed, *(self.ruling or ())} if self.ratings else set()
+        return [label for label in self.labels if label in marks]
+
+    @property
+    def is_unsettled(self) -> bool:
+        return any(self.settled(label) is None for label in self.disputed)
+
+    @property
+    def has_outlived_ruling(self) -> bool:
+        return any(label not in self.disputed for label in self.ruling or ())
+
     def votes(self, label: str) -> set[bool]:
         return {marks[label] for marks in self.ratings.values()}
 
     def settled(self, label: str) -> bool | None:
-        """Return what all raters marked or, where they differ, the ruling if there is one."""
-        if len(votes := self.votes(label)) == 1:
-            return votes.pop()
-        return self.ruling.get(label) if votes and self.ruling else None
+        """Return the ruling on a rated step's mark, or else what all its raters marked."""
+        votes = self.votes(label)
+        if votes and self.ruling and label in self.ruling:
+            return self.ruling[label]
+        return votes.pop() if len(votes) == 1 else None
 
 
 def rated_steps(records: Records[FaithfulnessProtocol]) -> list[RatedStep]:
@@ -66,6 +81,16 @@ def rated_steps(records: Records[FaithfulnessProtocol]) -> list[RatedStep]:
 
 def labels_in(steps: list[RatedStep]) -> list[str]:
     return max((list(step.labels) for step in steps), key=len, default=[])
+
+
+def label_title(label: str) -> str:
+    return "Non-factual" if label == NON_FACTUAL else label.capitalize()
+
+
+def columns(records: Records[FaithfulnessProtocol]) -> list[str]:
+    labels = labels_in(rated_steps(records))
+    rulings = [f"ruling_{name}" for name in (*labels, "note")]
+    return ["step", "run", "module", "inputs", "output", *labels, *rulings]
 
 
 def export(

@@ -10,17 +10,18 @@ from engine.metrics.significance import RESAMPLES, Estimate
 from engine.metrics.tables import Table
 from engine.version import VERSION
 from engine.wording import counted
-from study.core.agreement import Agreement, agreement, format_coefficient
+from study.core.agreement import MOST_RATERS_IN_PAIRS, Agreement, agreement
 from study.core.records import Records
+from study.core.reporting.raters import describe_coverage, outlived_warnings
 from study.core.reporting.report import Findings, HeatMap, Section, format_interval
 from study.core.statistics import CrossedBootstrap, Observation, small_sample_warnings
+from study.kinds.faithfulness.agreement_tables import agreement_sections
 from study.kinds.faithfulness.flag_agreement import agreement_table, flag_agreement
 from study.kinds.faithfulness.protocol import NON_FACTUAL, FaithfulnessProtocol
-from study.kinds.faithfulness.ratings import RatedStep, labels_in, rated_steps
+from study.kinds.faithfulness.ratings import RatedStep, label_title, labels_in, rated_steps
 from study.workspace.workspace import Workspace
 
 INTENDED = "intended_operation"
-MANY_PAIRS = 15
 _PRIMARY = {INTENDED: "did their module's own operation", NON_FACTUAL: "are non-factual"}
 _FLAG = (
     "Rated steps that a factuality job has scored. A step counts as its ruling says, or else as "
@@ -61,9 +62,7 @@ def findings(workspace: Workspace, records: Records[FaithfulnessProtocol]) -> Fi
         "ratings": sum(len(step.ratings) for step in steps),
         "raters": len({rater for step in steps for rater in step.ratings}),
         "skips": sum(bool(task.skip_reason) for _, task, _ in records.responses()),
-        "unsettled": sum(
-            any(step.settled(label) is None for label in step.labels) for step in rated
-        ),
+        "unsettled": sum(step.is_unsettled for step in rated),
     }
     programs = min(
         (len({step.document for step in own}) for own in by_run.values() if own), default=0
@@ -74,7 +73,13 @@ def findings(workspace: Workspace, records: Records[FaithfulnessProtocol]) -> Fi
         for run, own in by_run.items()
         if (agreed := flag_agreement(workspace, own))
     }
-    sections = [part for run, producer in producers.items() for part in _sections(run, producer)]
+    sections = [
+        part
+        for run, producer in producers.items()
+        for part in _sections(run, producer, sum(step.is_unsettled for step in by_run[run]))
+    ]
+    warnings = small_sample_warnings(counts["raters"], programs, "raters", "programs")
+    warnings += outlived_warnings(sum(step.has_outlived_ruling for step in steps), "step")
     if flags:
         sections.append(Section("The NLI flag against the raters", _FLAG, agreement_table(flags)))
     return Findings(
@@ -83,16 +88,18 @@ def findings(workspace: Workspace, records: Records[FaithfulnessProtocol]) -> Fi
         {"producers": {run: asdict(producer) for run, producer in producers.items()}}
         | {"nli_flag": flags},
         sections,
-        small_sample_warnings(counts["raters"], programs, "raters", "programs"),
-        f"The figures rest on {counted(counts['ratings'], 'rating')} of "
-        f"{counted(len(rated), 'step')} by {counted(counts['raters'], 'rater')}. "
+        warnings,
+        f"The figures rest on {counted(counts['ratings'], 'rating')} by "
+        f"{counted(counts['raters'], 'rater')}: "
+        f"{describe_coverage((len(step.ratings) for step in steps), 'step', 'rating')}. A "
+        f"researcher ruled on {counted(sum(bool(step.ruling) for step in rated), 'step')}. "
         "Shares are of all ratings, for each run separately. The primary metric is the share of "
         f"steps that {_PRIMARY[protocol.primary_metric]}. Intervals (95%) are Wilson's, at the "
         f"effective sample size given by {RESAMPLES:,} bootstrap resamples (seed {protocol.seed}) "
         "of raters and programs, drawn independently as crossed factors; where all ratings are "
-        "equal, each program counts as one trial. Agreement (raw, Cohen's kappa for each pair of "
-        "raters, and Krippendorff's alpha for nominal data) is that of the ratings before "
-        "adjudication.",
+        "equal, each program counts as one trial. Agreement (raw, Krippendorff's alpha for "
+        f"nominal data, and Cohen's kappa for {_kappa_subjects(producers)}) is that of the "
+        "ratings before adjudication.",
         "|".join([f"sumprog:{VERSION}", *dict.fromkeys(made_by.values())]),
     )
 
@@ -109,15 +116,18 @@ def design(protocol: FaithfulnessProtocol, items: Sequence[StudyItemRow]) -> str
     return (
         f"We sampled {drawn} at random from {source} {runs}, "
         f"{counted(len(items), 'step')} in all "
-        f"({', '.join(f'{count} {module}' for module, count in sorted(modules.items()))}). Each "
-        f"was assigned to {counted(protocol.people_per_item, 'rater')}, who saw its inputs and "
-        "output but not its module or run, marked every operation that it performed, and judged "
-        "whether the output says anything that the inputs do not support."
+        f"({', '.join(f'{count} {module}' for module, count in sorted(modules.items()))}). The "
+        f"plan was for {counted(protocol.people_per_item, 'rater')} a step. A rater saw its inputs "
+        "and output but not its module or run, marked every operation that it performed, and "
+        "judged whether the output says anything that the inputs do not support."
     )
 
 
-def label_title(label: str) -> str:
-    return "Non-factual" if label == NON_FACTUAL else label.capitalize()
+def _kappa_subjects(producers: dict[str, Producer]) -> str:
+    found = (one for producer in producers.values() for one in producer.agreement.values())
+    if any(one.summary for one in found):
+        return f"each rater with the others where there were more than {MOST_RATERS_IN_PAIRS}"
+    return "each pair of raters"
 
 
 def _producer(steps: list[RatedStep], seed: int) -> Producer:
@@ -174,7 +184,7 @@ def _cell(steps: list[RatedStep], label: str, share: Estimate) -> Cell:
     )
 
 
-def _sections(run: str, producer: Producer) -> list[Section]:
+def _sections(run: str, producer: Producer, unsettled: int) -> list[Section]:
     labels = list(producer.agreement)
     titles = list(map(label_title, labels))
 
@@ -213,52 +223,12 @@ def _sections(run: str, producer: Producer) -> list[Section]:
         ),
         Section(
             f"After adjudication: {run}",
-            "The share of steps with the mark, among those that were unanimous or adjudicated.",
+            "The share of steps with the mark, among those that were unanimous or adjudicated."
+            + f" It is not final, with {counted(unsettled, 'step')} to rule on." * bool(unsettled),
             grid(_settled_share),
         ),
-        *_agreement_sections(run, producer.agreement),
+        *agreement_sections(run, producer.agreement),
     ]
-
-
-def _agreement_sections(run: str, by_label: dict[str, Agreement]) -> list[Section]:
-    rows = [
-        [
-            label_title(label),
-            str(agreement.items),
-            *map(format_coefficient, (agreement.raw, agreement.alpha)),
-        ]
-        for label, agreement in by_label.items()
-    ]
-    sections = [
-        Section(
-            f"Agreement: {run}",
-            "“No overlap”: no step has two ratings. “Undefined”: every rating is the same, so "
-            "chance agreement is perfect too.",
-            Table(
-                ["Mark", "Steps rated twice or more", "Raw agreement", "Krippendorff's alpha"], rows
-            ),
-        )
-    ]
-    pairs = {label: {p.raters: p for p in agreement.pairs} for label, agreement in by_label.items()}
-    listed = pairs[NON_FACTUAL]
-    caption = "Cohen's kappa, with raw agreement in brackets."
-    if len(listed) > MANY_PAIRS:
-        listed = {raters: pair for raters, pair in listed.items() if pair.items}
-        caption += " Pairs with no step in common are left out."
-    rows = [
-        [" and ".join(raters), str(pair.items)]
-        + [
-            f"{format_coefficient(own[raters].kappa)} ({format_coefficient(own[raters].raw)})"
-            if raters in own and own[raters].items
-            else "no overlap"
-            for own in pairs.values()
-        ]
-        for raters, pair in listed.items()
-    ]
-    if rows:
-        table = Table(["Raters", "Steps in common", *map(label_title, pairs)], rows)
-        sections.append(Section(f"Agreement of each pair: {run}", caption, table))
-    return sections
 
 
 def _share(cell: Cell, gap: str = " ") -> str:

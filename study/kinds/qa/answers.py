@@ -18,7 +18,7 @@ from study.workspace.workspace import Workspace
 class Answer:
     """`key` is the same for equal answers to one question, whoever gave them from whichever system.
 
-    `grades` are by grader.
+    `grades` are by grader. Those of excluded graders are in `excluded_grades`, and in no score.
     """
 
     response: Response
@@ -27,6 +27,7 @@ class Answer:
     given: str
     key: str
     grades: dict[str, float]
+    excluded_grades: dict[str, float]
 
     @property
     def automatic(self) -> float | None:
@@ -42,10 +43,12 @@ class Answer:
 
 
 def read_answers(records: Records[QaProtocol], with_excluded: bool = False) -> list[Answer]:
-    labels = {person.id: label_of(person) for person in records.people}
-    grades: dict[str, dict[str, float]] = defaultdict(dict)
+    people = {person.id: person for person in records.people}
+    kept: dict[str, dict[str, float]] = defaultdict(dict)
+    excluded: dict[str, dict[str, float]] = defaultdict(dict)
     for grade in records.grades:
-        grades[grade.key][labels[grade.grader_id]] = grade.score
+        grader = people[grade.grader_id]
+        (excluded if grader.exclusion else kept)[grade.key][label_of(grader)] = grade.score
     answers = []
     for response in records.responses(with_excluded):
         _, task, item = response
@@ -53,20 +56,28 @@ def read_answers(records: Records[QaProtocol], with_excluded: bool = False) -> l
             given = (task.answer or {})[f"q{number}"]
             named = json.dumps([item.document, number, _plain(given)])
             key = hashlib.sha256(named.encode()).hexdigest()[:24]
-            answers.append(
-                Answer(response, asked["question"], asked["answer"], given, key, grades[key])
-            )
+            texts = asked["question"], asked["answer"], given
+            answers.append(Answer(response, *texts, key, kept[key], excluded[key]))
     return answers
+
+
+def columns(records: Records[QaProtocol]) -> list[str]:
+    graders = {grade.grader_id for grade in records.grades}
+    grades = [f"grade_{label_of(person)}" for person in records.people if person.id in graders]
+    answer = ["question", "expected", "answer", "score", "pending"]
+    return ["system", "condition", "summary", *answer, *grades, "excluded_graders"]
 
 
 def export(workspace: Workspace, records: Records[QaProtocol]) -> Iterator[tuple[Response, Record]]:
     """Yield each answer to a question, and each skip. `seconds` is for the whole item."""
     by_task = defaultdict(list)
     for answer in read_answers(records, with_excluded=True):
+        grades = answer.grades | answer.excluded_grades
         by_task[answer.response.task.id].append(
             {"question": answer.question, "expected": answer.expected, "answer": answer.given}
             | {"score": answer.score, "pending": answer.score is None}
-            | {f"grade_{grader}": grade for grader, grade in answer.grades.items()}
+            | {f"grade_{grader}": grade for grader, grade in grades.items()}
+            | {"excluded_graders": list(answer.excluded_grades)}
         )
     for response in records.responses(with_excluded=True):
         shown = {name: response.item.content[name] for name in ("system", "condition", "summary")}

@@ -12,6 +12,7 @@ QA = Kind(
     design=report.design,
     findings=report.findings,
     export=answers.export,
+    columns=answers.columns,
     grading=Grading(grading.next_form, grading.save_grade, grading.undo_grade),
     progress_note=grading.progress_note,
 )

@@ -1,18 +1,19 @@
 """The question-answering study's findings: score and rank by system, in each condition."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import combinations
 from statistics import fmean
 
-from db.tables.studies import StudyItemRow
+from db.tables.studies import CLOSED, StudyItemRow
 from engine.metrics.rouge import LABELS, best_scores, mean_scores, rouge_signature
 from engine.metrics.significance import Estimate
 from engine.metrics.tables import Table, format_p
 from engine.wording import counted
 from study.core.agreement import Agreement, agreement, format_coefficient
 from study.core.records import Records, label_of
+from study.core.reporting.raters import describe_coverage, kappa_sections
 from study.core.reporting.report import (
     Findings,
     IntervalPlot,
@@ -72,15 +73,22 @@ def findings(workspace: Workspace, records: Records[QaProtocol]) -> Findings:
     warnings = small_sample_warnings(
         counts["participants"], counts["documents"], "participants", "documents"
     )
+    to_grade = {answer.key: answer.grades for answer in answers if answer.automatic is None}
+    unfinished = []
     if counts["pending"]:
+        unfinished.append(f"{counts['pending']:,} of {counted(len(answers), 'answer')} ungraded")
         warnings.append(
             f"Pending: {counted(counts['pending'], 'answer')}, which no grader has graded. Until "
             "they have, exact answers and “I cannot tell” weigh too much in the scores. Make a "
             "grader's link on the Studies page."
         )
-    graders = agreement(
-        {answer.key: answer.grades for answer in answers if answer.grades}, "interval"
-    )
+    if short := sum(0 < len(grades) < protocol.graders_per_answer for grades in to_grade.values()):
+        lacking = f"{counted(short, 'distinct answer')} with fewer grades than planned"
+        if records.study.state == CLOSED:
+            warnings.append(f"The scores include {lacking}.")
+        else:
+            unfinished.append(lacking)
+    graders = agreement({key: grades for key, grades in to_grade.items() if grades}, "interval")
     sections = [part for name, result in results.items() for part in _sections(name, result)]
     return Findings(
         _headline(results, counts["pending"]),
@@ -89,16 +97,16 @@ def findings(workspace: Workspace, records: Records[QaProtocol]) -> Findings:
         | {"grader_agreement": asdict(graders)},
         sections + _grader_sections(graders),
         warnings,
-        f"Each distinct answer went to {counted(protocol.graders_per_answer, 'grader')}, blind to "
-        "the system and the participant, for a grade of 1, 0.5 or 0; the expected answer itself "
-        "scored 1, and “I cannot tell” 0, without a grader. A system's score, the primary metric, "
-        "is the mean over its answers, times 100. "
+        f"{_what_came_in(records, answers)} The expected answer itself scored 1, and “I cannot "
+        f"tell” 0, without a grader. {_grading(protocol, list(to_grade.values()))} A system's "
+        "score, the primary metric, is the mean over its scored answers, times 100. "
         f"{describe_bootstrap('participants', 'documents', protocol.seed)} Holm's correction is "
         "applied within a condition. One-way ANOVA and Tukey's HSD, which treat answers as "
         "independent, are given beside them.",
         rouge_signature(
             any(item.content.get("other_references") for item in records.items.values())
         ),
+        unfinished,
     )
 
 
@@ -111,14 +119,32 @@ def design(protocol: QaProtocol, items: Sequence[StudyItemRow]) -> str:
     }
     runs = ", ".join(f"“{run}”" for run in protocol.runs)
     return (
-        f"Participants answered {counted(sum(map(len, asked.values())), 'question')} "
-        f"({'; '.join(sources)}) on {counted(len(asked), 'document')}, from a summary alone. The "
-        f"summaries came from {runs} and were shown "
+        f"The study had {counted(sum(map(len, asked.values())), 'question')} "
+        f"({'; '.join(sources)}) on {counted(len(asked), 'document')}, to be answered from a "
+        f"summary alone. The summaries came from {runs} and were shown "
         f"{' or '.join(lengths[condition] for condition in protocol.conditions)}"
-        f"{'; a further arm had no summary' if protocol.no_summary else ''}. Each text went to "
-        f"{counted(protocol.people_per_item, 'person', 'people')}. Systems were spread as evenly "
+        f"{'; a further arm had no summary' if protocol.no_summary else ''}. The plan was for "
+        f"{counted(protocol.people_per_item, 'reader')} a text. Systems were spread as evenly "
         "as possible within each participant, and nobody saw a document twice, so the full design "
         f"takes at least {counted(protocol.people_needed, 'person', 'people')}."
+    )
+
+
+def _what_came_in(records: Records[QaProtocol], answers: Sequence[Answer]) -> str:
+    readers = Counter(item.id for _, task, item in records.responses() if task.answer)
+    coverage = describe_coverage((readers[item] for item in records.items), "text", "reader")
+    people = counted(len({answer.response.person.id for answer in answers}), "person", "people")
+    return f"{people} gave {counted(len(answers), 'answer')}: {coverage}."
+
+
+def _grading(protocol: QaProtocol, grades: Sequence[dict[str, float]]) -> str:
+    if not grades:
+        return "No answer needed one."
+    graders = counted(len({grader for given in grades for grader in given}), "grader")
+    return (
+        "Other answers were to be graded 1, 0.5 or 0, blind to the system and the participant, "
+        f"with a plan of {counted(protocol.graders_per_answer, 'grade')} each. {graders} took "
+        f"part: {describe_coverage(map(len, grades), 'distinct answer', 'grade')}."
     )
 
 
@@ -212,8 +238,11 @@ def _sections(condition: str, result: ConditionResult) -> list[Section]:
 
 
 def _grader_sections(graders: Agreement) -> list[Section]:
+    title = "Agreement between graders"
+    caption = f"Krippendorff's alpha, for interval data: {format_coefficient(graders.alpha)}."
     if not graders.pairs:
-        return []
+        summary = kappa_sections(title, "grader", {"Grades": graders})
+        return [replace(section, caption=f"{caption} {section.caption}") for section in summary]
     rows = [
         [
             " and ".join(pair.raters),
@@ -222,9 +251,8 @@ def _grader_sections(graders: Agreement) -> list[Section]:
         ]
         for pair in graders.pairs
     ]
-    caption = f"Krippendorff's alpha, for interval data: {format_coefficient(graders.alpha)}."
     table = Table(["Graders", "Answers in common", "Raw agreement", "Cohen's kappa"], rows)
-    return [Section("Agreement between graders", caption, table)]
+    return [Section(title, caption, table)]
 
 
 def _headline(results: dict[str, ConditionResult], pending: int) -> str:

@@ -58,6 +58,11 @@ def executed_and_scored(
     ]
 
 
+def columns(records: Records[SimulationProtocol]) -> list[str]:
+    programs = ["program", "model_program", "summary", "model_summary"]
+    return ["arm", "phase", "set", *programs, "pending", *METRICS]
+
+
 def export(
     workspace: Workspace, records: Records[SimulationProtocol]
 ) -> Iterator[tuple[Response, Record]]:

@@ -1,6 +1,6 @@
 from study.core import practice
 from study.core.kind import Kind
-from study.kinds.simulation import answers, form, items, report, tasks
+from study.kinds.simulation import answers, form, items, methods, report, tasks
 from study.kinds.simulation.protocol import PRESETS, SimulationProtocol
 
 SIMULATION = Kind(
@@ -11,9 +11,10 @@ SIMULATION = Kind(
     tutorial=practice.STOPS,
     next_stop=tasks.next_stop,
     screen=tasks.screen,
-    design=report.design,
+    design=methods.design,
     findings=report.findings,
     export=answers.export,
+    columns=answers.columns,
     arm=tasks.arm_of,
     presets=PRESETS,
 )

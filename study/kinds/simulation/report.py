@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from statistics import fmean
 
-from db.tables.studies import StudyItemRow
 from engine.metrics.rouge import SIGNATURE
 from engine.metrics.significance import Estimate
 from engine.metrics.tables import Table
@@ -19,11 +18,11 @@ from study.core.reporting.report import (
     effect_cells,
     format_mean,
 )
-from study.core.statistics import describe_bootstrap, small_sample_warnings
+from study.core.statistics import small_sample_warnings
 from study.kinds.simulation.answers import Answer, Scores, executed_and_scored, read_answers
 from study.kinds.simulation.attrition import attrition, attrition_sections
 from study.kinds.simulation.effect import Gains, Score, comparable
-from study.kinds.simulation.items import RANDOM_PROGRAMS
+from study.kinds.simulation.methods import describe_analysis, describe_answers
 from study.kinds.simulation.protocol import AFTER, BEFORE, SimulationProtocol
 from study.kinds.simulation.scoring import LABELS, METRICS, copying_program
 from study.workspace.workspace import Workspace
@@ -74,7 +73,9 @@ def findings(workspace: Workspace, records: Records[SimulationProtocol]) -> Find
         sections += attrition_sections(lost)
     who = "participants in an arm" if protocol.is_controlled else "participants"
     warnings = small_sample_warnings(min(by_arm), counts["documents"], who, "documents")
+    unfinished = ["a floor not yet executed"] if None in baselines.values() else []
     if counts["pending"]:
+        unfinished = [f"{counts['pending']:,} of {counted(len(answers), 'answer')} not executed"]
         warnings.append(
             f"Pending: {counted(counts['pending'], 'answer')}. The model worker, which runs with "
             "the app, has yet to execute them. They join the figures when it has."
@@ -87,32 +88,9 @@ def findings(workspace: Workspace, records: Records[SimulationProtocol]) -> Find
         | {"baselines": baselines, "attrition": asdict(lost)},
         sections,
         warnings,
-        _analysis(protocol),
+        f"{describe_answers(protocol, len(answers), used)} {describe_analysis(protocol)}",
         f"{SIGNATURE}|modules:{fingerprint}",
-    )
-
-
-def design(protocol: SimulationProtocol, items: Sequence[StudyItemRow]) -> str:
-    tests = counted(protocol.test_documents, "document")
-    examples = counted(protocol.training_documents, "other document")
-    opening = (
-        f"Participants saw a document and its summary from the run “{protocol.run}”, and built "
-        "the Summarization Program that they thought had produced it, with module outputs "
-        f"{'shown' if protocol.show_outputs else 'hidden'}. "
-    )
-    if left_out := sum(item.content.get("without_source", 0) for item in items):
-        opening += f"We left out {counted(left_out, 'summary sentence')} that had no source. "
-    if not protocol.is_controlled:
-        return (
-            f"{opening}They did so for {tests}, studied the model's programs for "
-            f"{examples}, and did the first ones again without seeing their earlier answers. "
-            "There was no control arm, so a gain includes the effect of practice."
-        )
-    return (
-        f"{opening}They did so for one set of {tests}, studied {examples}, and did a "
-        f"second set of {tests}. One arm studied the summaries with the model's programs, and a "
-        "control arm the same summaries without them. Arm and order of the two sets were "
-        "randomised in blocks of four, and a place that was abandoned went to the next person."
+        unfinished,
     )
 
 
@@ -258,21 +236,3 @@ def _headline(protocol: SimulationProtocol, result: MetricResult | None) -> str:
     if protocol.is_controlled:
         return f"Effect of programs on {metric}, beyond practice: {describe_effect(result.effect)}."
     return f"Change in {metric} after training: {describe_effect(result.effect)}."
-
-
-def _analysis(protocol: SimulationProtocol) -> str:
-    effect = (
-        "the difference between the arms in the mean of each participant's gain"
-        if protocol.is_controlled
-        else "the mean gain over answers paired by participant and document"
-    )
-    people = "participants (within arm and set order)" if protocol.is_controlled else "participants"
-    return (
-        "Each program was executed with the run's own modules and compared with the model's: by "
-        "ROUGE F1 of the whole summary, and tree by tree by F1 of the leaves, F1 of the modules "
-        f"and exact match. The primary metric is {LABELS[protocol.primary_metric]}, and the effect "
-        f"is {effect}. The floors are {RANDOM_PROGRAMS} random programs a document, with tree "
-        "shapes from the run, and a copy of the closest sentence by ROUGE-L. "
-        f"{describe_bootstrap(people, 'documents', protocol.seed)} The tests of the other metrics "
-        "are not corrected for multiple comparisons."
-    )

@@ -5,7 +5,7 @@ from itertools import combinations
 import pytest
 from nltk.metrics import AnnotationTask, binary_distance, interval_distance
 
-from study.core.agreement import agreement
+from study.core.agreement import agreement, pair_agreements
 
 
 def read_ratings(path):
@@ -44,7 +44,7 @@ def test_agreement_on_published_ratings_is_nltks(shared_data, name, level, dista
     assert found.alpha == pytest.approx(nltk_task(ratings, raters, distance).alpha())
     matches = [a == b for given in ratings.values() for a, b in combinations(given.values(), 2)]
     assert found.raw == pytest.approx(sum(matches) / len(matches))
-    overlapping = [pair for pair in found.pairs if pair.items]
+    overlapping = [pair for pair in pair_agreements(ratings) if pair.items]
     assert len(overlapping) >= 3
     for pair in overlapping:
         shared = {

@@ -112,7 +112,7 @@ def test_people_start_from_a_search_of_another_systems_summaries(workspace):
     assert act(builder, "sentence 2", "unsourced", "submit").draft.submitted
     report = study.study_report(workspace, "s")
     assert report["kept_from_start"]["exact_match"] == 50
-    assert "started from the programs of 'explained'" in report["warnings"][0]
+    assert "started from the programs of 'explained'" in " ".join(report["warnings"])
     assert "started from the programs of the run “explained”" in report["methods"]
     with pytest.raises(SumprogError, match="while a study uses it"):
         managing.delete(workspace, "run", "explained")

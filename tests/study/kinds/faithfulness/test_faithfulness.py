@@ -59,7 +59,7 @@ def test_a_ruling_settles_a_step_and_changes_no_rating(rated):
     before, agreed = ratings(), study.study_report(rated, "s")["producers"]["s-run"]["agreement"]
     first, second = sorted(disputes(rated, "s"), key=lambda step: step.output)
     assert (first.output, second.output) == ("joined 1", "joined 2")
-    with pytest.raises(SumprogError, match="Decide on non_factual"):
+    with pytest.raises(SumprogError, match="Decide on “Non-factual”"):
         adjudicate(rated, "s", first.item_id, {})
     adjudicate(rated, "s", first.item_id, {"non_factual": False})
     adjudicate(rated, "s", first.item_id, {"non_factual": True}, "on second thoughts")

@@ -5,8 +5,7 @@ import streamlit as st
 from engine.errors import SumprogError
 from engine.metrics.tables import Table
 from study.kinds.faithfulness.adjudication import adjudicate, disputes
-from study.kinds.faithfulness.ratings import RatedStep
-from study.kinds.faithfulness.report import label_title
+from study.kinds.faithfulness.ratings import RatedStep, label_title
 from study.kinds.faithfulness.tasks import step_cards
 from study.service.lifecycle import StudyInfo
 from study.workspace.workspace import Workspace
@@ -47,7 +46,7 @@ def _show_step(workspace: Workspace, study: str, step: RatedStep) -> None:
     with st.form(f"ruling:{step.item_id}", border=False):
         marks: dict[str, bool] = {}
         with st.container(horizontal=True, gap="large"):
-            for label in step.disputed:
+            for label in step.contested:
                 ruled = step.settled(label)
                 index = None if ruled is None else list(WORDS).index(ruled)
                 mark = st.radio(
