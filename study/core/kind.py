@@ -37,6 +37,7 @@ class Kind(Generic[P]):
     `fields` can read the value of each field that it has yielded. One that is named `preset`
     chooses the defaults of those after it from `presets`.
     `design` tells the plan, and the `findings` what came of it. `columns` are those of `export`.
+    `forget` takes a person's words out of whatever copied them, just before they are erased.
     """
 
     title: str
@@ -54,3 +55,4 @@ class Kind(Generic[P]):
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     grading: Grading | None = None
     progress_note: Callable[[Records[P]], str] = lambda records: ""
+    forget: Callable[[Session, ParticipantRow], None] = lambda session, person: None

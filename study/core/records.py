@@ -97,16 +97,22 @@ def read_records(session: Session, study: StudyRow, protocol: StudyProtocol) -> 
         statuses_of(session, study.id, people, protocol),
         studies.rulings_in(session, study.id),
         studies.grades_in(session, study.id),
-        _started(session, people),
+        _started(session, study, people),
         Clock.of(session, study.id),
     )
 
 
-def _started(session: Session, people: list[ParticipantRow]) -> set[int]:
-    """Erasure takes the time of consent away, so its line in the log says if there was one."""
-    erased = {person.id for person in people if person.outcome == ERASED}
-    events = studies.events_of(session, list(erased)) if erased else []
-    unused = {event.participant_id for event in events if event.detail.get(HAD_STARTED) is False}
+def _started(session: Session, study: StudyRow, people: list[ParticipantRow]) -> set[int]:
+    """Erasure takes the time of consent away, so its line in the log says if there was one.
+
+    An older line does not say. It counts if anyone had consented by then.
+    """
+    erased = {person.id for person in people if person.outcome == ERASED and not person.is_grader}
+    unused = {
+        event.participant_id
+        for event in (studies.events_of(session, list(erased)) if erased else [])
+        if not event.detail.get(HAD_STARTED, study.frozen_at and study.frozen_at < event.created_at)
+    }
     return {person.id for person in people if person.consented_at} | (erased - unused)
 
 

@@ -14,6 +14,7 @@ from engine.errors import SumprogError
 from study.core.protocol import StudyProtocol
 from study.service.kinds import KINDS, checked_protocol, protocol_of
 from study.service.participants import add_people, new_nonce
+from study.service.traces import remove_traces
 from study.workspace.workspace import Workspace
 
 State = Literal["open", "paused", "closed"]
@@ -119,6 +120,7 @@ def delete_study(workspace: Workspace, study: str, *, with_answers: bool = False
                 "--with-answers."
             )
         studies.delete_study(session, row.id)
+    remove_traces(workspace, "They go with the next erasure, or deletion of a study.")
 
 
 def list_studies(workspace: Workspace) -> list[StudyInfo]:

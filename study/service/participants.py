@@ -17,6 +17,7 @@ from study.builder.typed_text import storable_text
 from study.core.protocol import MAX_LINKS
 from study.core.records import CHECK, COMMENTS, ERASED, HAD_STARTED, RELEASED, Records, label_of
 from study.service.kinds import KINDS, records_of
+from study.service.traces import remove_traces
 from study.service.workers import check_id, check_session
 from study.workspace.workspace import Workspace
 
@@ -202,31 +203,42 @@ def include(workspace: Workspace, study: str, label: str) -> None:
 
 def erase(workspace: Workspace, study: str, label: str) -> None:
     """Delete all that a person did, their worker id and their link. Only the label is left."""
-    with _changing(workspace, study, label) as (session, person):
-        studies.delete_work_of(session, person.id)
-        studies.log(session, person, ERASED, **{HAD_STARTED: person.consented_at is not None})
-        person.nonce = person.worker_id = person.session_id = person.exclusion = None
-        person.consented_at = person.active_at = person.revisiting = None
-        person.outcome, person.planned_items = ERASED, 0
+    with workspace.database.write() as session:
+        if (person := _find(session, study, label)).outcome != ERASED:
+            _delete_all_of(session, person)
+    remove_traces(workspace, f"Finish with `sumprog study erase {study} {label_of(person)}`.")
+
+
+def _delete_all_of(session: Session, person: ParticipantRow) -> None:
+    KINDS[person.study.kind].forget(session, person)
+    studies.delete_work_of(session, person.id)
+    studies.log(session, person, ERASED, **{HAD_STARTED: person.consented_at is not None})
+    person.nonce = person.worker_id = person.session_id = person.exclusion = None
+    person.consented_at = person.active_at = person.revisiting = None
+    person.outcome, person.planned_items = ERASED, 0
 
 
 @contextmanager
 def _changing(
     workspace: Workspace, study: str, label: str
 ) -> Iterator[tuple[Session, ParticipantRow]]:
-    """Find a person by their label or, since that is what they will quote, their worker id."""
     with workspace.database.write() as session:
-        row = names.get(session, StudyRow, study)
-        people, wanted = studies.participants_of(session, row.id), label.strip()
-        labelled = (person for person in people if label_of(person) == wanted.upper())
-        if (person := next(labelled, None) or studies.find_worker(session, row.id, wanted)) is None:
-            raise SumprogError(
-                f"The study '{study}' has no participant '{label}'. "
-                "`sumprog study progress` lists them."
-            )
-        if person.outcome == ERASED:
+        if (person := _find(session, study, label)).outcome == ERASED:
             raise SumprogError(f"{label_of(person)} has been erased.")
         yield session, person
+
+
+def _find(session: Session, study: str, label: str) -> ParticipantRow:
+    """Find a person by their label or, since that is what they will quote, their worker id."""
+    row = names.get(session, StudyRow, study)
+    people, wanted = studies.participants_of(session, row.id), label.strip()
+    labelled = (person for person in people if label_of(person) == wanted.upper())
+    if (person := next(labelled, None) or studies.find_worker(session, row.id, wanted)) is None:
+        raise SumprogError(
+            f"The study '{study}' has no participant '{label}'. "
+            "`sumprog study progress` lists them."
+        )
+    return person
 
 
 def _describe(workspace: Workspace, records: Records[Any], person: ParticipantRow) -> Participant:

@@ -21,6 +21,7 @@ from study.service import lifecycle
 from study.service import participants as people
 from study.service.progress import study_progress
 from study.service.study_report import build_report
+from study.service.traces import what_erasure_leaves
 from study.workspace.workspace import Workspace
 from ui.cli.common import AsJson, Db, Encoding, existing, note, output_file
 
@@ -197,8 +198,8 @@ def erase(
     """Delete a participant's answers, actions and worker id for good."""
     if not yes:
         typer.confirm(f"Erase all that {who} did in '{name}'?", abort=True, err=True)
-    people.erase(existing(db), name, who)
-    print(f"Erased {who}. Earlier backups and exports still hold their answers.")
+    people.erase(workspace := existing(db), name, who)
+    print(f"Erased {who}. {what_erasure_leaves(workspace)}")
 
 
 @app.command()

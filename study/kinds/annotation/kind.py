@@ -1,6 +1,6 @@
 from study.core import practice
 from study.core.kind import Kind
-from study.kinds.annotation import answers, form, items, report, tasks
+from study.kinds.annotation import answers, forgetting, form, items, report, tasks
 from study.kinds.annotation.protocol import AnnotationProtocol
 
 ANNOTATION = Kind(
@@ -15,4 +15,5 @@ ANNOTATION = Kind(
     findings=report.findings,
     export=answers.export,
     columns=answers.columns,
+    forget=forgetting.forget,
 )
