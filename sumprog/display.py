@@ -3,11 +3,8 @@
 from collections.abc import Sequence
 from html import escape
 
-from markupsafe import Markup
-
-from ui.web.components.assets import asset
 from ui.web.components.program.explanation import Explanation
-from ui.web.components.program.markup import PROGRAM_SCRIPT, PROGRAM_STYLE, render
+from ui.web.components.program.markup import page_around
 
 CELL_PIXELS = 950
 
@@ -37,7 +34,4 @@ class Page(Drawn):
 
 
 def notebook_page(shown: Explanation, caveats: Sequence[str]) -> str:
-    files = {"style": Markup(asset(*PROGRAM_STYLE)), "script": Markup(asset(*PROGRAM_SCRIPT))}
-    return render(
-        "notebook", shown=shown, caveats=caveats, reference=(), pixels=CELL_PIXELS, **files
-    )
+    return page_around(shown, caveats, CELL_PIXELS)

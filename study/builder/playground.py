@@ -2,11 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from sqlalchemy.orm import Session
 
-from db.repositories import drafts
+from db.repositories import drafts, pasted_texts
 from db.repositories.steps import keep_module_set, kept_arities
 from db.tables.drafts import ActionRow, PastedTextRow
 from engine.corpus.document import Document
@@ -27,12 +28,18 @@ from study.workspace.workspace import Workspace
 
 TREES_WITHOUT_SUMMARY = 3
 MAX_SUMMARY_SENTENCES = 12
+RECENT_TEXTS = 30
 
 
 @dataclass(frozen=True, slots=True)
 class PastedText:
     document: Document
     builder: Builder
+
+    @property
+    def as_typed(self) -> tuple[str, str]:
+        """The document and the summary, as the form shows them to be changed."""
+        return "\n".join(self.document.sentences), "\n".join(self.document.reference)
 
     def searched_program(self) -> Program | None:
         """Return the program that the worker found, or None while it is still searching."""
@@ -59,8 +66,30 @@ class PastedText:
         return job.result
 
 
-def save_pasted_text(workspace: Workspace, text: str, summary: str) -> str:
-    """Store the texts, and return the key that opens them again."""
+@dataclass(frozen=True, slots=True)
+class RecentWork:
+    key: str
+    opening: str
+    changed_at: datetime
+    is_copy: bool
+    is_built: bool
+
+
+def recent_work(workspace: Workspace) -> list[RecentWork]:
+    with workspace.database.read() as session:
+        return [
+            RecentWork(row.draft.key, row.sentences[0][:200], changed_at, bool(copied), bool(own))
+            for row, changed_at, copied, own in pasted_texts.recent(session, RECENT_TEXTS)
+        ]
+
+
+def save_pasted_text(workspace: Workspace, text: str, summary: str, edited: str = "") -> str:
+    """Store the texts, and return the key that opens them again.
+
+    Texts that are those of the key `edited`, or were pasted lately, open what was built there.
+    """
+    if (before := open_pasted_text(workspace, edited)) and before.as_typed == (text, summary):
+        return edited
     sentences = within_limits(split_sentences(text), "The document")
     targets = within_limits(split_sentences(summary), "The summary")
     if not sentences:
@@ -68,7 +97,11 @@ def save_pasted_text(workspace: Workspace, text: str, summary: str) -> str:
     if len(targets) > MAX_SUMMARY_SENTENCES:
         raise SumprogError(f"A summary here is limited to {MAX_SUMMARY_SENTENCES} sentences.")
     with workspace.database.write() as session:
-        return _add_pasted_text(session, sentences, targets, None).draft.key
+        new = _pasted_text(session, sentences, targets, None)
+        for earlier in _recent_like(session, new):
+            if not earlier.copied_actions:
+                return earlier.row.draft.key
+        return _add(session, new, [])
 
 
 def open_copy(
@@ -78,37 +111,53 @@ def open_copy(
     fingerprint: str | None,
     explained: Sequence[str] = (),
 ) -> dict[str, str]:
-    """Start a pasted text whose builder holds `program`. Return the query that opens it.
+    """Start a pasted text whose builder holds `program`, word for word. Return its query.
 
-    With no `fingerprint`, the steps were made elsewhere, and the default modules run them anew.
-    A sentence with no source has no text of its own, so it is kept only if `explained` gives it.
+    Its summary is what the program `explained`, or else the document's reference. With no
+    `fingerprint`, the steps were made elsewhere, and the default modules run any new ones.
     """
-    if len(explained) != len(program.trees):
-        program, explained = Program(tuple(program.sourced_trees())), ()
-    made = program.summary(document.sentences)
-    targets = [text or target for text, target in zip(made, explained or made, strict=True)]
+    summary = explained or document.reference
     with workspace.database.write() as session:
-        pasted = _add_pasted_text(session, document.sentences, targets, fingerprint)
-        arities = kept_arities(session, pasted.fingerprint)
-        actions = _actions_for(program, Draft(len(document.sentences), len(targets), arities))
-        session.add_all(
-            ActionRow(draft_id=pasted.draft.id, revision=at, key=f"copy-{at}", kind=kind, target=on)
-            for at, (kind, on) in enumerate(actions)
+        new = _pasted_text(session, document.sentences, summary, fingerprint)
+        sizes = len(document.sentences), len(_targets(summary, len(program.trees)))
+        actions = _actions_for(program, Draft(*sizes, kept_arities(session, new.fingerprint)))
+        untouched = (
+            earlier.row.draft.key
+            for earlier in _recent_like(session, new)
+            if [row[1:] for row in drafts.actions_of(session, earlier.row.draft_id)] == actions
         )
-        return {"sketch": pasted.draft.key, "mode": "build"}
+        return {"sketch": next(untouched, None) or _add(session, new, actions), "mode": "build"}
 
 
-def _add_pasted_text(
+def _targets(summary: Sequence[str], copied_trees: int) -> tuple[str | None, ...]:
+    """A generated program may have more trees than the summary has sentences."""
+    trees = max(len(summary), copied_trees) or TREES_WITHOUT_SUMMARY
+    return (*summary, *[None] * (trees - len(summary)))
+
+
+def _pasted_text(
     session: Session, sentences: Sequence[str], summary: Sequence[str], fingerprint: str | None
 ) -> PastedTextRow:
     if fingerprint is None:
         fingerprint = keep_module_set(session, load_module_set(PRESET_MODULES[DEFAULT_PRESET]))
-    pasted = PastedTextRow(
-        sentences=list(sentences), summary=list(summary), fingerprint=fingerprint
-    )
-    pasted.draft = drafts.add_draft(session)
+    return PastedTextRow(sentences=list(sentences), summary=list(summary), fingerprint=fingerprint)
+
+
+def _recent_like(session: Session, new: PastedTextRow) -> list[pasted_texts.Recent]:
+    def content(row: PastedTextRow) -> tuple[object, ...]:
+        return row.sentences, row.summary, row.fingerprint
+
+    listed = pasted_texts.recent(session, RECENT_TEXTS)
+    return [earlier for earlier in listed if content(earlier.row) == content(new)]
+
+
+def _add(session: Session, pasted: PastedTextRow, copied: Sequence[tuple[str, str]]) -> str:
+    pasted.draft = draft = drafts.add_draft(session)
     session.add(pasted)
-    return pasted
+    for at, (kind, target) in enumerate(copied):
+        key = f"{pasted_texts.COPIED}{at}"
+        session.add(ActionRow(draft_id=draft.id, revision=at, key=key, kind=kind, target=target))
+    return draft.key
 
 
 def _actions_for(program: Program, draft: Draft) -> list[tuple[str, str]]:
@@ -133,7 +182,10 @@ def _actions_for(program: Program, draft: Draft) -> list[tuple[str, str]]:
             raise SumprogError(f"The builder has no module '{tree.module}'.")
         select([build(child) for child in tree.children])
         act("module", tree.module)
-        return draft.state.selection[0]
+        name = draft.state.selection[0]
+        if tree.text:  # A search may have chosen a later candidate than the builder would.
+            act("text", f"{name} {tree.text}")
+        return name
 
     for root in program.trees:
         if isinstance(root, NoSource):
@@ -147,11 +199,12 @@ def _actions_for(program: Program, draft: Draft) -> list[tuple[str, str]]:
 
 def open_pasted_text(workspace: Workspace, key: str) -> PastedText | None:
     with workspace.database.read() as session:
-        if (row := drafts.pasted_text_by_key(session, key)) is None:
+        if not key.isalnum() or (row := drafts.pasted_text_by_key(session, key)) is None:
             return None
         arities = kept_arities(session, row.fingerprint)
+        copied = pasted_texts.copied_trees(session, row.draft_id)
     document = Document(key, tuple(row.sentences), tuple(row.summary))
-    targets = document.reference or (None,) * TREES_WITHOUT_SUMMARY
+    targets = _targets(document.reference, copied)
     builder = Builder(
         workspace,
         row.draft,
@@ -160,6 +213,7 @@ def open_pasted_text(workspace: Workspace, key: str) -> PastedText | None:
         row.fingerprint,
         arities,
         shows_outputs=True,
+        takes_text=True,
         takes_no_source=True,
     )
     return PastedText(document, builder)

@@ -172,7 +172,7 @@ def test_browse_leads_on_to_the_builder_a_search_and_a_study(page, browsing, wor
     go_back()
     page.go_forward()
     expect(steps_drawn(page)).to_have_count(2)
-    expect(page.locator(".builder .drawing")).not_to_contain_text("Writing…", timeout=180_000)
+    expect(page.locator(".builder .drawing")).to_contain_text(PROGRAM.trees[0].text)
     click_through(page, ["toggle I2", "remove"])
     expect(steps_drawn(page)).to_have_count(1)
     assert inspect(workspace, "search", ROCKET.id).output.program == PROGRAM

@@ -1,5 +1,6 @@
 """Renders a program's templates, which escape every value that is not already markup."""
 
+from collections.abc import Sequence
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -46,15 +47,25 @@ def program_file(run: RunInfo, found: Inspection, file_format: str) -> bytes:
             f"Cannot draw as '{file_format}'. Use one of: {', '.join(FILE_FORMATS)}."
         )
     if file_format == "html":
-        style, script = Markup(asset(*PROGRAM_STYLE)), Markup(asset(*PROGRAM_SCRIPT))
-        side = (run, found, Explanation.of(run, found))
-        return render("standalone", side=side, style=style, script=script).encode()
+        return _whole_page("standalone", side=(run, found, Explanation.of(run, found))).encode()
     if found.output.program is None:
         raise SumprogError(
             f"The run '{run.name}' has only a summary of '{found.output.document.id}', no program."
         )
     caption = f"Reconstruction. {_reconstruction(run)}" if run.explains else ""
     return draw_nodes(found.nodes(), file_format, caption=caption)
+
+
+def page_around(
+    shown: Explanation, caveats: Sequence[str], pixels: int, reference: Sequence[str] = ()
+) -> str:
+    """Return one HTML page for a summary that no run holds."""
+    return _whole_page("notebook", shown=shown, caveats=caveats, reference=reference, pixels=pixels)
+
+
+def _whole_page(template: str, **values: Any) -> str:
+    style, script = Markup(asset(*PROGRAM_STYLE)), Markup(asset(*PROGRAM_SCRIPT))
+    return render(template, style=style, script=script, **values)
 
 
 def _reconstruction(run: RunInfo) -> str:
