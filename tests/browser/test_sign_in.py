@@ -15,13 +15,17 @@ def sign_in_and_out(page, url):
     page.keyboard.press("Enter")
     expect(page.get_by_role("link", name="Playground")).to_have_attribute("aria-current", "page")
     page.reload()
+    other = page.context.new_page()
+    other.goto(f"{url}/data")
+    expect(other.get_by_text("Corpora and runs")).to_be_visible()
     page.get_by_role("link", name="Sign out").click()
     page.get_by_role("button", name="Sign out").click()
-    page.get_by_role("link", name="Sign in").click()
-    expect(page.get_by_label("Researcher password")).to_be_visible()
+    for tab in (page, other):
+        expect(tab.get_by_label("Researcher password")).to_be_visible()
+    other.close()
 
 
-def test_a_sign_in_survives_a_refresh_and_can_be_ended(page, server, workspace):
+def test_a_sign_in_survives_a_refresh_and_ends_in_every_tab(page, server, workspace):
     set_password(workspace, PASSWORD)
     sign_in_and_out(page, server.url)
 

@@ -8,6 +8,7 @@ import streamlit as st
 from db.database import StorageError
 from engine.errors import SumprogError
 from study.workspace.sign_in import sign_out
+from ui.web.components.signing_out import announce_sign_out, listen_for_sign_out
 from ui.web.components.text import show_notice
 from ui.web.pages import browse, data, participant, playground, results, studies
 from ui.web.server.access import NEEDS_PASSWORD, Role, cookie_name, researcher_sessions, role_in
@@ -65,6 +66,7 @@ def _pages(role: Role) -> list[st.Page]:
         st.Page(results.render, title="Results", url_path="results"),
     ]
     if role is Role.RESEARCHER:
+        listen_for_sign_out()
         pages.append(st.Page(_offer_sign_out, title="Sign out", url_path="sign-out"))
     return pages
 
@@ -83,4 +85,4 @@ def _offer_sign_out() -> None:
     if st.button("Sign out", type="primary"):
         workspace = current_workspace()
         sign_out(workspace, st.context.cookies[cookie_name(workspace)])
-        _ask_to_sign_in()
+        announce_sign_out()
