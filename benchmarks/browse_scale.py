@@ -21,6 +21,7 @@ import typer
 from sqlalchemy import insert
 
 from db.repositories import catalog, names
+from db.repositories.totals import Entry, Totals
 from db.tables.runs import CorpusRow, DocumentRow, OutputRow, RunRow
 from engine.batching import batches_of
 from engine.metrics.facets import BOOKMARKED, facets_of
@@ -53,7 +54,7 @@ def build(workspace: Workspace, documents: int) -> None:
         for output in read_run(workspace, searched.name)
         if output.program
     ]
-    chance = random.Random(0)
+    chance, totals = random.Random(0), Totals()
     with workspace.database.write() as session:
         corpus = names.add(session, CorpusRow(name=RUN))
         run = names.add(session, RunRow(name=RUN, corpus_id=corpus.id, system="copy", settings={}))
@@ -76,10 +77,12 @@ def build(workspace: Workspace, documents: int) -> None:
                     | {"program": program_to_json(program), "target": sample.target}
                     | {"alternatives": [], "notes": [], **scores}
                 )
-                entries.append(catalog.Entry(id_, id_, scores, facets))
+                entries.append(Entry(run.id, id_, id_, scores, facets))
             session.execute(insert(DocumentRow), rows)
             session.execute(insert(OutputRow), outputs)
-            catalog.add(session, run.id, entries)
+            catalog.add(session, entries)
+            totals.add(entries)
+        totals.save(session)
 
 
 def views(documents: int) -> dict[str, dict[str, object]]:

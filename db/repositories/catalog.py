@@ -1,14 +1,13 @@
-"""Keeps the listings, tags and tallies by which a run is browsed."""
+"""Keeps the listings and tags by which a run is browsed."""
 
-from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from sqlalchemy import delete, insert, select, update
-from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
+from db.repositories import visible
+from db.repositories.totals import Entry, Totals
 from db.tables.runs import AnnotationRow, ListingRow, TagRow, TallyRow
 from engine.metrics.facets import (
     BOOKMARKED,
@@ -17,19 +16,10 @@ from engine.metrics.facets import (
     NOTED,
     UNEXPLAINED,
     UNSUPPORTED,
-    Facets,
 )
-from engine.metrics.rouge import Scores
+from engine.metrics.rouge import METRICS
 
-EVERY = "every"
-
-
-@dataclass(frozen=True, slots=True)
-class Entry:
-    output_id: int
-    document_id: int
-    scores: Scores
-    facets: Facets
+_COLUMNS = {"rougeL": "rouge_l", "rougeLsum": "rouge_lsum"}
 
 
 class Tally(NamedTuple):
@@ -42,15 +32,22 @@ class Annotation(NamedTuple):
     note: str = ""
 
 
-def add(session: Session, run_id: int, entries: Sequence[Entry]) -> None:
-    listings = [
-        {"output_id": entry.output_id, "run_id": run_id, "document_id": entry.document_id}
-        | {**entry.scores, **entry.facets.measures}
-        for entry in entries
-    ]
-    session.execute(insert(ListingRow), listings)
-    _add_tags(session, run_id, {entry.output_id: entry.facets.tags for entry in entries})
-    _tally(session, run_id, {EVERY: Tally(len(entries), len(entries))})
+def by_column(measures: Mapping[str, float | None]) -> dict[str, float | None]:
+    return {_COLUMNS.get(name, name): value for name, value in measures.items()}
+
+
+def add(session: Session, entries: Sequence[Entry]) -> None:
+    """List the summaries. Their runs' `Totals` are left to the caller."""
+    listings: list[dict[str, Any]] = []
+    tags: list[dict[str, Any]] = []
+    for entry in entries:
+        place = {"output_id": entry.output_id, "run_id": entry.run_id}
+        measures = by_column({**dict.fromkeys(METRICS), **entry.scores, **entry.facets.measures})
+        listings.append({**place, "document_id": entry.document_id, **measures})
+        tags += ({**place, "tag": tag, "uses": uses} for tag, uses in entry.facets.tags.items())
+    for table, rows in ((ListingRow, listings), (TagRow, tags)):
+        if rows:
+            session.connection().execute(insert(table), rows)
 
 
 def set_tags(session: Session, output_id: int, uses: Mapping[str, int]) -> None:
@@ -58,15 +55,28 @@ def set_tags(session: Session, output_id: int, uses: Mapping[str, int]) -> None:
     query = select(ListingRow.run_id).filter_by(output_id=output_id)
     run_id, before = session.scalars(query).one(), tags_of(session, [output_id])[output_id]
     session.execute(delete(TagRow).where(TagRow.output_id == output_id, TagRow.tag.in_(uses)))
-    _tally(session, run_id, {tag: Tally(-1, -before[tag]) for tag in uses if tag in before})
-    _add_tags(session, run_id, {output_id: {tag: n for tag, n in uses.items() if n}})
+    if kept := {tag: count for tag, count in uses.items() if count}:
+        place = {"output_id": output_id, "run_id": run_id}
+        rows = [{**place, "tag": tag, "uses": count} for tag, count in kept.items()]
+        session.connection().execute(insert(TagRow), rows)
+    totals = Totals()
+    totals.count_tags(run_id, {tag: before[tag] for tag in uses if tag in before}, -1)
+    totals.count_tags(run_id, kept)
+    totals.save(session)
     after = {**before, **uses}
     flags = sum(after.get(tag, 0) for tag in (GUARD, UNEXPLAINED, UNSUPPORTED, DOUBTED))
-    set_measures(session, output_id, flags=flags)
+    session.execute(update(ListingRow).filter_by(output_id=output_id).values(flags=flags))
 
 
-def set_measures(session: Session, output_id: int, **measures: float | None) -> None:
-    session.execute(update(ListingRow).filter_by(output_id=output_id).values(**measures))
+def set_support(session: Session, by_output: Mapping[int, float | None]) -> None:
+    query = select(ListingRow.output_id, ListingRow.run_id, ListingRow.support)
+    totals = Totals()
+    for output_id, run_id, old in session.execute(query.where(ListingRow.output_id.in_(by_output))):
+        totals.count_measures(run_id, {"support": old}, -1)
+        totals.count_measures(run_id, {"support": by_output[output_id]})
+    totals.save(session)
+    changes = [{"output_id": key, "support": support} for key, support in by_output.items()]
+    session.execute(update(ListingRow), changes)
 
 
 def tags_of(session: Session, output_ids: Sequence[int]) -> dict[int, dict[str, int]]:
@@ -89,7 +99,9 @@ def count_tagged(session: Session, run_id: int, tag: str) -> int:
 def lengths_by_document(session: Session, run_id: int) -> dict[int, tuple[int, int]]:
     """Return the words in each summary and in its reference."""
     query = select(ListingRow.document_id, ListingRow.words, ListingRow.reference_words)
-    rows = session.execute(query.filter_by(run_id=run_id).order_by(ListingRow.document_id))
+    rows = session.execute(
+        query.where(visible.listings_of(run_id)).order_by(ListingRow.document_id)
+    )
     return {document_id: (words, reference) for document_id, words, reference in rows}
 
 
@@ -102,36 +114,3 @@ def annotate(session: Session, output_id: int, **changes: Any) -> None:
     new = annotation(session, output_id)._replace(**changes)
     session.merge(AnnotationRow(output_id=output_id, **new._asdict()))
     set_tags(session, output_id, {BOOKMARKED: int(new.bookmarked), NOTED: int(bool(new.note))})
-
-
-def _add_tags(session: Session, run_id: int, tags: Mapping[int, Mapping[str, int]]) -> None:
-    rows: list[dict[str, Any]] = []
-    documents: Counter[str] = Counter()
-    uses: Counter[str] = Counter()
-    for output_id, counts in tags.items():
-        documents.update(counts.keys())
-        uses.update(counts)
-        place = {"output_id": output_id, "run_id": run_id}
-        rows += ({**place, "tag": tag, "uses": count} for tag, count in counts.items())
-    if rows:
-        session.connection().execute(insert(TagRow), rows)
-    _tally(session, run_id, {tag: Tally(documents[tag], uses[tag]) for tag in documents})
-
-
-def _adding_to_tallies(dialect: Any) -> Any:
-    statement = dialect.insert(TallyRow)
-    sums = {name: getattr(TallyRow, name) + statement.excluded[name] for name in Tally._fields}
-    return statement.on_conflict_do_update(index_elements=["run_id", "tag"], set_=sums)
-
-
-_ADD_TO_TALLIES = {
-    "sqlite": _adding_to_tallies(sqlite),
-    "postgresql": _adding_to_tallies(postgresql),
-}
-
-
-def _tally(session: Session, run_id: int, changes: Mapping[str, Tally]) -> None:
-    rows = [{"run_id": run_id, "tag": tag, **change._asdict()} for tag, change in changes.items()]
-    if rows:
-        connection = session.connection()
-        connection.execute(_ADD_TO_TALLIES[connection.dialect.name], rows)

@@ -1,8 +1,10 @@
 from collections.abc import Collection, Iterable, Iterator
+from itertools import chain
 
 from sqlalchemy import String, cast, func, insert, select
 from sqlalchemy.orm import Session
 
+from db.repositories import visible
 from db.tables.runs import DocumentRow
 from engine.corpus.document import Document
 
@@ -12,7 +14,12 @@ def as_document(row: DocumentRow) -> Document:
     return Document(row.key, tuple(row.sentences), tuple(row.reference), others)
 
 
-def add_documents(session: Session, corpus_id: int, documents: Iterable[Document]) -> None:
+def characters_in(document: Document) -> int:
+    return sum(map(len, chain(document.sentences, *document.references)))
+
+
+def add_documents(session: Session, corpus_id: int, documents: Iterable[Document]) -> list[int]:
+    """Return their ids, in no order."""
     rows = [
         {
             "corpus_id": corpus_id,
@@ -23,24 +30,25 @@ def add_documents(session: Session, corpus_id: int, documents: Iterable[Document
         }
         for document in documents
     ]
-    if rows:
-        session.execute(insert(DocumentRow), rows)
+    adding = insert(DocumentRow).returning(DocumentRow.id)
+    return list(session.connection().scalars(adding, rows)) if rows else []
 
 
 def documents_by_key(
-    session: Session, corpus_id: int, keys: Collection[str]
+    session: Session, corpus_id: int, keys: Collection[str], *, hidden_too: bool = False
 ) -> dict[str, DocumentRow]:
-    query = select(DocumentRow).where(DocumentRow.corpus_id == corpus_id, DocumentRow.key.in_(keys))
+    among = DocumentRow.corpus_id == corpus_id if hidden_too else visible.documents_of(corpus_id)
+    query = select(DocumentRow).where(among, DocumentRow.key.in_(keys))
     return {row.key: row for row in session.scalars(query)}
 
 
 def documents_after(session: Session, corpus_id: int, after: int, count: int) -> list[DocumentRow]:
-    query = select(DocumentRow).where(DocumentRow.corpus_id == corpus_id, DocumentRow.id > after)
+    query = select(DocumentRow).where(visible.documents_of(corpus_id), DocumentRow.id > after)
     return list(session.scalars(query.order_by(DocumentRow.id).limit(count)))
 
 
 def keys_in_order(session: Session, corpus_id: int) -> list[str]:
-    query = select(DocumentRow.key).filter_by(corpus_id=corpus_id).order_by(DocumentRow.id)
+    query = select(DocumentRow.key).where(visible.documents_of(corpus_id)).order_by(DocumentRow.id)
     return list(session.scalars(query))
 
 
@@ -55,16 +63,16 @@ def texts_with_ids_of_length(
 
 
 def has_other_references(session: Session, corpus_id: int) -> bool:
-    query = select(DocumentRow.id).filter_by(corpus_id=corpus_id)
+    query = select(DocumentRow.id).where(visible.documents_of(corpus_id))
     with_more = query.where(cast(DocumentRow.other_references, String) != "[]")
     return session.scalar(with_more.limit(1)) is not None
 
 
 def count_documents(session: Session, corpus_id: int) -> int:
-    return session.scalar(select(func.count()).where(DocumentRow.corpus_id == corpus_id)) or 0
+    return session.scalar(select(func.count()).where(visible.documents_of(corpus_id))) or 0
 
 
 def has_references(session: Session, corpus_id: int) -> bool:
-    query = select(DocumentRow.id).filter_by(corpus_id=corpus_id)
+    query = select(DocumentRow.id).where(visible.documents_of(corpus_id))
     with_one = query.where(cast(DocumentRow.reference, String) != "[]")
     return session.scalar(with_one.limit(1)) is not None

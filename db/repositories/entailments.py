@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Select, func, select
 from sqlalchemy.orm import Session
 
+from db.repositories import visible
 from db.tables.runs import EntailmentRow, ListingRow
 
 
@@ -43,7 +44,7 @@ def missing(
     session: Session, run_id: int, kinds: Sequence[str], signature: str, limit: int | None
 ) -> dict[int, list[str]]:
     """Return, for each of the run's first summaries, the kinds that this model has yet to score."""
-    listed: Select[int] = select(ListingRow.output_id).filter_by(run_id=run_id)
+    listed: Select[int] = select(ListingRow.output_id).where(visible.listings_of(run_id))
     query = select(EntailmentRow.output_id, EntailmentRow.kind).where(
         EntailmentRow.output_id.in_(listed), EntailmentRow.signature == signature
     )

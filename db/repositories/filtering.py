@@ -6,13 +6,12 @@ of them, they are sorted. If not, they are dense enough to be met soon along the
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Select, exists, func, select, union_all
 from sqlalchemy.orm import Session, aliased
 
-from db.repositories import annotations, catalog, text_index
+from db.repositories import annotations, catalog, text_index, totals, visible
 from db.repositories.text_index import OUTPUT_TEXT
 from db.tables.runs import DocumentRow, ListingRow, TagRow
 
@@ -63,10 +62,10 @@ class _Filter:
 def find(session: Session, run_id: int, selection: Selection, start: int, size: int) -> Found:
     filters = list(_filters(session, run_id, selection))
     if len(filters) == len(selection.tags) <= 1:
-        known = catalog.count_tagged(session, run_id, next(iter(selection.tags), catalog.EVERY))
+        known = catalog.count_tagged(session, run_id, next(iter(selection.tags), totals.EVERY))
     else:
         known = None
-    ids = _first_matches(session, filters) if filters else None
+    ids = _first_matches(session, run_id, filters) if filters else None
     if ids is not None and len(ids) <= COUNTED_UP_TO:
         known, query = len(ids), select(ListingRow.output_id).where(ListingRow.output_id.in_(ids))
     else:
@@ -92,24 +91,8 @@ def position_of(session: Session, run_id: int, selection: Selection, output_id: 
     number = func.row_number().over(order_by=_order(selection)).label("number")
     matches = select(ListingRow.output_id, number).where(*_passing(session, run_id, selection))
     listed = matches.subquery()
-    return session.scalar(select(listed.c.number - 1).where(listed.c.output_id == output_id))
-
-
-def histogram(session: Session, run_id: int, measure: str, edges: list[int]) -> list[int]:
-    """Count the summaries from each edge up to the next."""
-    value = getattr(ListingRow, measure)
-    counts = (
-        select(func.count()).where(ListingRow.run_id == run_id, value >= low, value < high)
-        for low, high in pairwise(edges)
-    )
-    return list(session.execute(select(*(matches.scalar_subquery() for matches in counts))).one())
-
-
-def mean_and_maximum(session: Session, run_id: int, measure: str) -> tuple[float, float] | None:
-    value = getattr(ListingRow, measure)
-    query = select(func.avg(value), func.max(value)).where(ListingRow.run_id == run_id)
-    mean, maximum = session.execute(query).one()
-    return None if mean is None else (float(mean), float(maximum))
+    query: Select[int] = select(listed.c.number - 1).where(listed.c.output_id == output_id)
+    return session.scalar(query)
 
 
 def _filters(session: Session, run_id: int, selection: Selection) -> Iterator[_Filter]:
@@ -148,7 +131,7 @@ def _text_filter(session: Session, run_id: int, text: str) -> _Filter:
 
 def _passing(session: Session, run_id: int, selection: Selection) -> list[ColumnElement[bool]]:
     filters = _filters(session, run_id, selection)
-    return [ListingRow.run_id == run_id, *(ListingRow.output_id.in_(own.ids) for own in filters)]
+    return [visible.listings_of(run_id), *(ListingRow.output_id.in_(own.ids) for own in filters)]
 
 
 def _within(row: Any, bounds: Range) -> list[ColumnElement[bool]]:
@@ -165,13 +148,14 @@ def _size(session: Session, condition: _Filter, limit: int) -> int:
     )
 
 
-def _first_matches(session: Session, filters: list[_Filter]) -> list[int]:
+def _first_matches(session: Session, run_id: int, filters: list[_Filter]) -> list[int]:
     def cost(condition: _Filter) -> tuple[float, int]:
         size = _size(session, condition, _TEXT_PROBE_COST * COUNTED_UP_TO // 2)
         return size / (_TEXT_PROBE_COST if condition.is_text else 1), condition.size or 0
 
     source, *others = sorted(filters, key=cost) if len(filters) > 1 else filters
-    query = source.ids.where(*_tests(others, source.ids.selected_columns[0]))
+    output_id = source.ids.selected_columns[0]
+    query = source.ids.where(visible.is_shown(output_id, run_id), *_tests(others, output_id))
     return list(session.scalars(query.limit(COUNTED_UP_TO + 1)))
 
 
@@ -185,7 +169,7 @@ def _tests(filters: list[_Filter], output_id: Any) -> list[ColumnElement[bool]]:
 def _along_the_order(
     session: Session, run_id: int, selection: Selection, filters: list[_Filter]
 ) -> Select[int]:
-    query = select(ListingRow.output_id).where(ListingRow.run_id == run_id)
+    query = select(ListingRow.output_id).where(visible.listings_of(run_id))
     for bounds in selection.ranges:
         if bounds.measure == selection.order:
             query = query.where(*_within(ListingRow, bounds))

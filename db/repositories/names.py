@@ -1,10 +1,12 @@
 """Look-ups of corpora, runs and studies by the name that the user gave."""
 
+import secrets
 from typing import TypeVar
 
-from sqlalchemy import select
+from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
+from db.tables.base import WHOLLY
 from db.tables.runs import CorpusRow, RunRow
 from db.tables.studies import StudyRow
 from engine.errors import SumprogError
@@ -28,10 +30,15 @@ def get(session: Session, table: type[Named], name: str) -> Named:
 
 
 def every(session: Session, table: type[Named]) -> list[Named]:
-    return list(session.scalars(select(table).order_by(table.id)))
+    return list(session.scalars(select(table).where(_is_shown(table)).order_by(table.id)))
 
 
-def check(table: type[Named], name: str) -> None:
+def hide(row: CorpusRow | RunRow | StudyRow) -> None:
+    """Free its name for others, by giving it one that `check` would refuse."""
+    row.name, row.hidden_from = f"\n{secrets.token_hex(16)}", WHOLLY
+
+
+def check(table: type[CorpusRow | RunRow | StudyRow], name: str) -> None:
     if not name.strip() or len(name) > MAX_NAME_CHARACTERS or not name.isprintable():
         raise SumprogError(
             f"A {_NOUNS[table]} needs a name of 1 to {MAX_NAME_CHARACTERS} characters."
@@ -53,9 +60,14 @@ def add(session: Session, row: Named) -> Named:
     return row
 
 
-def check_not_deleted(session: Session, row: Named) -> None:
+def check_not_deleted(session: Session, row: CorpusRow | RunRow) -> None:
     """Long work checks this in each transaction: SQLite gives a deleted row's id to the next."""
-    stored = session.get(type(row), row.id)
-    if stored is None or stored.created_at != row.created_at:
-        noun = _NOUNS[type(row)]
+    table = type(row)
+    query = select(table.created_at).where(table.id == row.id, _is_shown(table))
+    if session.scalar(query) != row.created_at:
+        noun = _NOUNS[table]
         raise SumprogError(f"The {noun} '{row.name}' was deleted while this command worked on it.")
+
+
+def _is_shown(table: type[CorpusRow | RunRow | StudyRow]) -> ColumnElement[bool]:
+    return table.hidden_from.is_distinct_from(WHOLLY)

@@ -3,6 +3,7 @@ from collections import defaultdict
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from db.repositories import visible
 from db.tables.runs import DocumentRow
 from db.tables.studies import QuestionRow
 
@@ -24,5 +25,5 @@ def questions_on(session: Session, document_id: int) -> list[QuestionRow]:
 
 
 def document_at(session: Session, corpus_id: int, index: int) -> DocumentRow:
-    query = select(DocumentRow).filter_by(corpus_id=corpus_id).order_by(DocumentRow.id)
+    query = select(DocumentRow).where(visible.documents_of(corpus_id)).order_by(DocumentRow.id)
     return session.scalars(query.offset(index).limit(1)).one()

@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from sqlalchemy import Select, select
 from sqlalchemy.orm import Session
 
-from db.repositories import catalog
+from db.repositories import catalog, totals, visible
 from db.repositories.corpora import as_document
 from db.tables.runs import DocumentRow, OutputRow, RunRow
 from engine.corpus.document import Document
-from engine.metrics.facets import facets_of
-from engine.metrics.rouge import METRICS, Scores, best_scores
-from engine.program.serial import program_from_json, program_to_json
+from engine.metrics.rouge import METRICS
+from engine.program.serial import program_from_json
 from engine.program.tree import Program
 
 SEARCH_SYSTEM, GOLD_SYSTEM = "sp-search", "annotation"
@@ -37,67 +36,14 @@ class Output:
     sources: list[list[int]] | None = None
 
 
-def save_output(
-    session: Session,
-    run_id: int,
-    document: DocumentRow,
-    summary: Sequence[str],
-    programs: Sequence[Program] = (),
-    seconds: float | None = None,
-    error: str | None = None,
-    scores: Scores | None = None,
-    notes: Sequence[str] = (),
-    sources: list[list[int]] | None = None,
-) -> None:
-    """Store a summary with its scores. It may replace an error, but never another summary."""
-    place = {"run_id": run_id, "document_id": document.id}
-    if earlier := session.scalar(select(OutputRow).filter_by(**place)):
-        if earlier.error is None:
-            return
-        session.delete(earlier)
-        session.flush()
-    stored = [program_to_json(program) for program in programs]
-    if scores is None and document.reference and not error:
-        scores = best_scores(summary, as_document(document).references)
-    target = _target(session, run_id, document) if programs else []
-    row = OutputRow(
-        summary=list(summary),
-        program=stored[0] if stored else None,
-        alternatives=stored[1:],
-        target=target if len(target) == len(summary) else [],
-        notes=list(notes),
-        sources=sources,
-        seconds=seconds,
-        error=error,
-        **place,
-        **(scores or {}),
-    )
-    session.add(row)
-    if error is None:
-        session.flush()
-        program = programs[0] if programs else None
-        facets = facets_of(as_document(document), summary, program, row.target)
-        catalog.add(session, run_id, [catalog.Entry(row.id, document.id, scores or {}, facets)])
-
-
-def _target(session: Session, run_id: int, document: DocumentRow) -> list[str]:
-    run = session.get_one(RunRow, run_id)
-    if run.system not in EXPLAINING_SYSTEMS:
-        return []
-    if run.source_id is None:
-        return list(document.reference)
-    query = select(OutputRow.summary).filter_by(run_id=run.source_id, document_id=document.id)
-    return session.scalar(query) or []
-
-
 def outputs(session: Session, run_id: int) -> Iterator[Output]:
     """Yield the run's summaries in the order of import, leaving out documents that failed."""
-    query = _summaries().where(OutputRow.run_id == run_id).order_by(OutputRow.document_id)
+    query = _summaries().where(visible.outputs_of(run_id)).order_by(OutputRow.document_id)
     return (_as_output(*rows) for rows in session.execute(query.execution_options(yield_per=500)))
 
 
 def outputs_by_document(session: Session, run_id: int) -> Iterator[tuple[int, Output]]:
-    query = _summaries().where(OutputRow.run_id == run_id).execution_options(yield_per=500)
+    query = _summaries().where(visible.outputs_of(run_id)).execution_options(yield_per=500)
     return ((document.id, _as_output(row, document)) for row, document in session.execute(query))
 
 
@@ -105,7 +51,7 @@ def output_for(session: Session, run_id: int, key: str) -> Output | None:
     # Naming the corpus lets the look-up use the index of its keys.
     corpus_id = select(RunRow.corpus_id).where(RunRow.id == run_id).scalar_subquery()
     query = _summaries().where(
-        OutputRow.run_id == run_id, DocumentRow.corpus_id == corpus_id, DocumentRow.key == key
+        visible.outputs_of(run_id), DocumentRow.corpus_id == corpus_id, DocumentRow.key == key
     )
     rows = session.execute(query).first()
     return _as_output(*rows) if rows else None
@@ -129,7 +75,7 @@ def finished_documents(session: Session, run_id: int, among: Sequence[int]) -> s
 
 
 def count_summaries(session: Session, run_id: int) -> int:
-    return catalog.count_tagged(session, run_id, catalog.EVERY)
+    return catalog.count_tagged(session, run_id, totals.EVERY)
 
 
 def failures(session: Session, run_id: int) -> dict[str, str]:
@@ -145,7 +91,7 @@ def failures(session: Session, run_id: int) -> dict[str, str]:
 def scores_by_document(session: Session, run_id: int) -> dict[int, dict[str, float]]:
     query = (
         select(OutputRow.document_id, *(getattr(OutputRow, metric) for metric in METRICS))
-        .where(OutputRow.run_id == run_id, OutputRow.rouge1.is_not(None))
+        .where(visible.outputs_of(run_id), OutputRow.rouge1.is_not(None))
         .order_by(OutputRow.document_id)
     )
     return {row[0]: dict(zip(METRICS, row[1:], strict=True)) for row in session.execute(query)}

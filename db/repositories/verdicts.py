@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import insert, select, update
+from sqlalchemy import insert, select
 from sqlalchemy.orm import Session
 
 from db.repositories import catalog, entailments
-from db.tables.runs import EntailmentRow, ListingRow, OutputRow, RunRow
+from db.tables.runs import EntailmentRow, OutputRow, RunRow
 from engine.evidence.steps import Verdict
 from engine.evidence.support import Support, mean_support
 from engine.metrics.facets import DOUBTED, REACHES, UNSUPPORTED
@@ -66,7 +66,7 @@ def save(session: Session, output_id: int, signature: str, by_kind: ByKind) -> N
         entailments.save(session, output_id, kind, signature, scores)
     found = of_output(session, output_id)
     catalog.set_tags(session, output_id, found.flags())
-    catalog.set_measures(session, output_id, support=found.mean())
+    catalog.set_support(session, {output_id: found.mean()})
 
 
 def add(session: Session, signature: str, by_output: Mapping[int, ByKind]) -> None:
@@ -78,8 +78,7 @@ def add(session: Session, signature: str, by_output: Mapping[int, ByKind]) -> No
     ]
     session.execute(insert(EntailmentRow), rows)
     found = {output_id: _read(by_kind) for output_id, by_kind in by_output.items()}
-    means = [{"output_id": key, "support": own.mean()} for key, own in found.items()]
-    session.execute(update(ListingRow), means)
+    catalog.set_support(session, {output_id: own.mean() for output_id, own in found.items()})
     for output_id, own in found.items():
         if any(own.flags().values()):
             catalog.set_tags(session, output_id, own.flags())

@@ -4,7 +4,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Any
 
 from sqlalchemy import JSON, MetaData
-from sqlalchemy.orm import DeclarativeBase, mapped_column
+from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
 
 def now() -> datetime:
@@ -17,6 +17,19 @@ Unique = Annotated[str, mapped_column(unique=True)]
 Created = Annotated[datetime, mapped_column(default=now)]
 JsonList = Annotated[list[Any], mapped_column(JSON(none_as_null=True))]
 JsonObject = Annotated[dict[str, Any], mapped_column(JSON(none_as_null=True))]
+
+
+WHOLLY = 0
+
+
+class Hideable:
+    """What is too large to add or delete in one short transaction, and so is hidden meanwhile.
+
+    Readers see none of its documents or outputs from the id `hidden_from` on. If that is `WHOLLY`,
+    they do not see the row itself.
+    """
+
+    hidden_from: Mapped[int | None]
 
 
 class Base(DeclarativeBase):

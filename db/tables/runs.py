@@ -3,10 +3,10 @@
 from sqlalchemy import ForeignKey, Index, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from db.tables.base import Base, Created, Id, JsonList, JsonObject, Unique
+from db.tables.base import Base, Created, Hideable, Id, JsonList, JsonObject, Unique
 
 
-class CorpusRow(Base):
+class CorpusRow(Hideable, Base):
     __tablename__ = "corpora"
 
     id: Mapped[Id]
@@ -69,7 +69,7 @@ class StepRow(Base):
     candidates: Mapped[JsonList]
 
 
-class RunRow(Base):
+class RunRow(Hideable, Base):
     """`fingerprint` is null for a run whose steps were made elsewhere.
 
     `source` is the run whose summaries this one explains, or whose extracts it builds on.
@@ -171,6 +171,18 @@ class TallyRow(Base):
     tag: Mapped[str] = mapped_column(primary_key=True)
     documents: Mapped[int]
     uses: Mapped[int]
+
+
+class BinRow(Base):
+    """How many of a run's summaries have a measure in the bin that starts at `low`, and its sum."""
+
+    __tablename__ = "bins"
+
+    run_id: Mapped[int] = mapped_column(ForeignKey("runs.id", ondelete="CASCADE"), primary_key=True)
+    measure: Mapped[str] = mapped_column(primary_key=True)
+    low: Mapped[int] = mapped_column(primary_key=True)
+    documents: Mapped[int]
+    total: Mapped[float]
 
 
 class AnnotationRow(Base):

@@ -5,13 +5,13 @@ from datetime import datetime
 from sqlalchemy import ForeignKey, UniqueConstraint
 from sqlalchemy.orm import Mapped, mapped_column, relationship
 
-from db.tables.base import Base, Created, Id, JsonObject, Unique
+from db.tables.base import Base, Created, Hideable, Id, JsonObject, Unique
 from db.tables.drafts import DraftRow
 
 OPEN, PAUSED, CLOSED = "open", "paused", "closed"
 
 
-class StudyRow(Base):
+class StudyRow(Hideable, Base):
     """`nonce` is half of the open link, and null while there is none."""
 
     __tablename__ = "studies"
@@ -88,7 +88,7 @@ class TaskRow(Base):
     number: Mapped[int]
     count: Mapped[int]
     item_id: Mapped[int | None] = mapped_column(ForeignKey("study_items.id"), index=True)
-    draft_id: Mapped[int | None] = mapped_column(ForeignKey("drafts.id"))
+    draft_id: Mapped[int | None] = mapped_column(ForeignKey("drafts.id"), index=True)
     entered: Mapped[JsonObject | None]
     answer: Mapped[JsonObject | None]
     skip_reason: Mapped[str | None]

@@ -3,7 +3,8 @@
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain, repeat
+from functools import cached_property
+from itertools import chain, repeat, starmap
 from typing import NamedTuple
 
 REACH = 3
@@ -14,6 +15,7 @@ FEWEST_WORDS = 2
 TELLING_SHARE = 0.2
 
 _LONG_WORD = re.compile(r"\w{4,}")
+_WHOLE_WORD = re.compile(r"\b\w+")
 
 
 class Pair(NamedTuple):
@@ -32,10 +34,31 @@ class Slip(NamedTuple):
     better_key: str
 
 
-class _Words(NamedTuple):
-    key: str
-    document: frozenset[str]
-    summary: frozenset[str]
+class _Words:
+    def __init__(self, key: str, document: Sequence[str], summary: Sequence[str]) -> None:
+        self.key, self._text = key, " ".join(document).lower()
+        self.summary = frozenset(_LONG_WORD.findall(" ".join(summary).lower()))
+        self.telling_gain = max(MUCH_BETTER * len(self.summary), FEWEST_WORDS)
+
+    @cached_property
+    def document(self) -> frozenset[str]:
+        return frozenset(_LONG_WORD.findall(self._text))
+
+    def plainly_fits(self) -> bool:
+        """Whether so few words are missing that no neighbour need be read. Most pairs are so."""
+        missing = 0
+        for word in self.summary:
+            if f" {word} " not in self._text and not self._has(word):
+                missing += 1
+                if missing >= self.telling_gain:
+                    return False
+        return True
+
+    def _has(self, word: str) -> bool:
+        """Only the first place is tried, so the answer may be a wrong no."""
+        start = self._text.find(word)
+        whole = _WHOLE_WORD.match(self._text, start) if start >= 0 else None
+        return whole is not None and whole[0] == word
 
 
 def find_slip(pairs: Iterable[Pair]) -> Slip | None:
@@ -53,18 +76,16 @@ def find_slip(pairs: Iterable[Pair]) -> Slip | None:
 
 
 def _better_neighbours(pairs: Iterable[Pair]) -> Iterator[tuple[str, str | None]]:
-    nothing = _Words("", frozenset(), frozenset())
+    nothing = _Words("", (), ())
     window = deque(repeat(nothing, 2 * REACH + 1), maxlen=2 * REACH + 1)
-    read = (_Words(key, _words(document), _words(summary)) for key, document, summary in pairs)
-    for latest in chain(read, repeat(nothing, REACH)):
+    for latest in chain(starmap(_Words, pairs), repeat(nothing, REACH)):
         window.append(latest)
         own = window[REACH]
         if len(own.summary) >= FEWEST_WORDS:
-            best = max(window, key=lambda other: len(own.summary & other.document))
-            gain = len(own.summary & best.document) - len(own.summary & own.document)
-            is_better = gain >= max(MUCH_BETTER * len(own.summary), FEWEST_WORDS)
-            yield own.key, best.key if is_better else None
+            yield own.key, None if own.plainly_fits() else _better_key(own, window)
 
 
-def _words(sentences: Sequence[str]) -> frozenset[str]:
-    return frozenset(_LONG_WORD.findall(" ".join(sentences).lower()))
+def _better_key(own: _Words, window: Iterable[_Words]) -> str | None:
+    best = max(window, key=lambda other: len(own.summary & other.document))
+    gain = len(own.summary & best.document) - len(own.summary & own.document)
+    return best.key if gain >= own.telling_gain else None

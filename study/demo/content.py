@@ -5,9 +5,11 @@ import json
 from pathlib import Path
 from typing import Any
 
-from db.repositories import corpora, names, runs, verdicts
+from db.repositories import corpora, names, new_outputs, runs, verdicts
+from db.repositories.additions import adding
+from db.repositories.new_outputs import NewOutput
 from db.repositories.steps import add_steps, keep_module_set
-from db.tables.runs import CorpusRow, RunRow
+from db.tables.runs import CorpusRow, DocumentRow, RunRow
 from engine.corpus.document import Document
 from engine.corpus.readers import read_documents
 from engine.errors import SumprogError
@@ -49,31 +51,36 @@ def load_demo(workspace: Workspace) -> None:
     built, modules, articles = read_demo(), demo_modules(), demo_articles()
     if built["fingerprint"] != modules.fingerprint:
         raise SumprogError("The demo was built with other weights. Run `sumprog demo build`.")
-    with workspace.database.write() as session:
-        corpus = names.add(session, CorpusRow(name=CORPUS, note=NOTE))
-        corpora.add_documents(session, corpus.id, articles)
-        add_steps(session, keep_module_set(session, modules), steps_in(built))
-        rows = corpora.documents_by_key(session, corpus.id, [article.id for article in articles])
+    with adding(workspace.database) as addition:
+        corpus = addition.create(CorpusRow(name=CORPUS, note=NOTE))
+        addition.add_documents(corpus, articles)
+        with addition.write() as session:
+            add_steps(session, keep_module_set(session, modules), steps_in(built))
+            keys = [article.id for article in articles]
+            rows = corpora.documents_by_key(session, corpus.id, keys, hidden_too=True)
         for name, made in built["runs"].items():
-            run = names.add(session, RunRow(name=name, corpus_id=corpus.id, **made["run"]))
-            for key, output in made["outputs"].items():
-                summary = summary_from_json(output)
-                runs.save_output(
-                    session,
-                    run.id,
-                    rows[key],
-                    summary.sentences,
-                    [summary.program] if summary.program else [],
-                    scores=output["scores"],
-                    notes=summary.notes,
-                    sources=output["sources"],
-                )
-            checked = {
-                saved.id: made["outputs"][saved.document.id]["verdicts"]
-                for saved in runs.outputs(session, run.id)
-            }
-            verdicts.add(session, built["checked_by"], checked)
+            run = addition.create(RunRow(name=name, corpus_id=corpus.id, **made["run"]))
+            outputs = {rows[key]: output for key, output in made["outputs"].items()}
+            ids = addition.add_outputs((run, _prepared(run, *pair)) for pair in outputs.items())
+            checked = zip(ids, (output["verdicts"] for output in outputs.values()), strict=True)
+            with addition.write() as session:
+                verdicts.add(session, built["checked_by"], dict(checked))
+        with addition.showing():
+            pass
     create_demo_studies(workspace)
+
+
+def _prepared(run: RunRow, document: DocumentRow, output: dict[str, Any]) -> NewOutput:
+    summary = summary_from_json(output)
+    return new_outputs.prepare(
+        document,
+        summary.sentences,
+        [summary.program] if summary.program else [],
+        target=document.reference if run.system in runs.EXPLAINING_SYSTEMS else (),
+        scores=output["scores"],
+        notes=summary.notes,
+        sources=output["sources"],
+    )
 
 
 def load_demo_if_empty(workspace: Workspace) -> None:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from db.repositories import corpora, names
+from db.repositories import corpora, names, new_outputs
 from db.repositories.steps import keep_module_set
 from db.tables.runs import CorpusRow, DocumentRow, RunRow
 from engine.batching import batches_of
@@ -36,7 +36,7 @@ from study.runs.browsing import read_output
 from study.runs.fill import fill_run, pending_documents
 from study.runs.run_plan import RunPlan
 from study.runs.searching import documents_per_batch
-from study.runs.summarizing import save_summary
+from study.runs.summarizing import prepare_summary
 from study.workspace.workspace import Workspace
 
 ORACLE = "oracle-of-ten"
@@ -126,7 +126,9 @@ class Lab:
         pending = pending_documents(self.workspace, plan, len(self.rows))
         for _ in range(pending.total - pending.count):
             self.on_document()
-        fill_run(self.workspace, plan, pending, work, save_summary, lambda _: None)
+        fill_run(
+            self.workspace, plan, pending, work, prepare_summary, new_outputs.save, lambda _: None
+        )
         return [read_output(self.workspace, plan.name, row.key).summary for row in self.rows]
 
     @cached_property

@@ -12,8 +12,7 @@ from engine.modules.module_set import ModuleSet
 from engine.program.notation import NotationError, parse_program
 from engine.program.serial import steps_to_json
 from engine.program.tree import Program
-from study.runs.import_report import ImportReport
-from study.runs.import_store import ImportStore
+from study.runs.import_store import StoredDocuments
 from study.workspace.workspace import Workspace
 
 ROWS_PER_BATCH = 16
@@ -30,12 +29,11 @@ class StepWriter:
 
     def with_text(self, corpus_id: int, entries: Iterable[Summary]) -> Iterator[Summary]:
         """No transaction is open while a model works."""
+        stored = StoredDocuments(self.workspace.database, corpus_id)
         for batch in batches_of(entries, ROWS_PER_BATCH):
             self.wrote_all &= not any(entry.sentences for entry in batch)
             given = [entry for entry in batch if entry.written]
-            with self.workspace.database.read() as session:
-                rows = ImportStore(session, corpus_id, ImportReport()).documents_of(given)
-                documents = [row.sentences for row in rows]
+            documents = [row.sentences for row in stored.of_summaries(given)]
             bare = {
                 (entry.key, text): (program, sentences)
                 for entry, sentences in zip(given, documents, strict=True)

@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from math import ceil
 
 from sqlalchemy.orm import Session
 
-from db.repositories import catalog, entailments, filtering, names, runs, verdicts
+from db.repositories import catalog, entailments, filtering, names, runs, totals, verdicts
 from db.repositories.catalog import Annotation, Tally
 from db.repositories.filtering import Selection
 from db.repositories.runs import Output
+from db.repositories.totals import BIN_WIDTH, Bin
 from db.repositories.verdicts import Verdicts
 from db.tables.runs import ListingRow, RunRow
 from engine.errors import SumprogError
@@ -193,18 +193,19 @@ def tallies(workspace: Workspace, run: str) -> dict[str, Tally]:
 
 def histograms(workspace: Workspace, run: str) -> list[Histogram]:
     """Return ten bins of each score that the run has, and of its summaries' lengths."""
-    found = []
     with workspace.database.read() as session:
-        run_id = _run_id(session, run)
-        for measure in [*PERCENTAGES, "words"]:
-            if figures := filtering.mean_and_maximum(session, run_id, measure):
-                mean, maximum = figures
-                width = 10 if measure in PERCENTAGES else 5 * ceil((maximum + 1) / 50)
-                edges = list(range(0, 10 * width + 1, width))
-                # The last bin is closed, so that it takes a score of 100.
-                counts = filtering.histogram(session, run_id, measure, [*edges[:-1], edges[-1] + 1])
-                found.append(Histogram(measure, mean, edges, counts))
-    return found
+        bins = totals.bins(session, _run_id(session, run))
+    return [_histogram(name, bins[name]) for name in [*PERCENTAGES, "words"] if name in bins]
+
+
+def _histogram(measure: str, bins: Sequence[Bin]) -> Histogram:
+    """Each bar is a whole number of the stored bins."""
+    width = 10 if measure in PERCENTAGES else BIN_WIDTH * (bins[-1].low // (10 * BIN_WIDTH) + 1)
+    counts = [0] * 10
+    for low, documents, _ in bins:
+        counts[min(low // width, 9)] += documents  # The last is closed, to take a score of 100.
+    mean = sum(own.total for own in bins) / sum(counts)
+    return Histogram(measure, mean, list(range(0, 10 * width + 1, width)), counts)
 
 
 def _run_id(session: Session, run: str) -> int:

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from db.repositories import entailments, names, runs, verdicts
 from db.repositories.runs import Output
 from db.repositories.verdicts import DOCUMENT, REFERENCE, STEPS, TARGET
-from db.tables.runs import DocumentRow, RunRow
+from db.tables.runs import RunRow
 from engine.corpus.document import Document
 from engine.errors import SumprogError
 from engine.evidence import steps, support
@@ -73,13 +73,14 @@ def score_factuality(
         for document in documents:
             yield attempt([document], partial(score, entails))
 
-    def save(session: Session, _: RunRow, __: DocumentRow, outcome: Outcome[_Scored]) -> None:
-        if outcome.result:
-            output_id, scores = outcome.result
+    def save(session: Session, _: RunRow, batch: Sequence[_Scored | None]) -> None:
+        for output_id, scores in filter(None, batch):
             verdicts.save(session, output_id, signature, scores)
 
     pending = Pending(unscored(), len(waiting), len(wanted))
-    return fill_run(workspace, row, pending, work, save, on_progress)
+    return fill_run(
+        workspace, row, pending, work, lambda _, outcome: outcome.result, save, on_progress
+    )
 
 
 def signature_of(model: str) -> str:

@@ -3,16 +3,20 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
 from sqlalchemy.orm import Session
 
 from db.repositories import corpora, names, runs, summaries
+from db.repositories.pieces import PacedWriter, pieces_of
 from db.repositories.steps import keep_module_set
 from db.tables.runs import DocumentRow, RunRow
 from engine.corpus.document import Document
 from engine.outcomes import Outcome, Result
 from study.runs.run_plan import RunPlan
 from study.workspace.workspace import Workspace
+
+Prepared = TypeVar("Prepared")
 
 DOCUMENTS_PER_READ = 200
 
@@ -51,29 +55,34 @@ def fill_run(
     run: RunRow | RunPlan,
     pending: Pending,
     work: Callable[[Iterator[Document]], Iterable[Sequence[Outcome[Result]]]],
-    save: Callable[[Session, RunRow, DocumentRow, Outcome[Result]], None],
+    prepare: Callable[[DocumentRow, Outcome[Result]], Prepared],
+    save: Callable[[Session, RunRow, Sequence[Prepared]], None],
     on_progress: OnProgress,
 ) -> Progress:
-    """Save each batch that `work` yields in a transaction of its own.
+    """Save each batch that `work` yields as it comes. `prepare` runs while no lock is held.
 
     A planned run is made with its first batch, so work that fails before that leaves none.
     """
+    corpus, writer = run.corpus, PacedWriter(workspace.database)
     if isinstance(run, RunPlan):
-        with workspace.database.write() as session:
+        with writer.write() as session:
             if run.modules:
                 keep_module_set(session, run.modules)
             run = run.begun(session) or run
     progress = Progress(pending.total - pending.count, pending.total)
     on_progress(progress)
     for batch in work(pending.documents):
-        with workspace.database.write() as session:
-            if isinstance(run, RunPlan):
-                run = run.begin(session)
-            names.check_not_deleted(session, run)
-            keys = [outcome.document.id for outcome in batch]
-            rows = corpora.documents_by_key(session, run.corpus_id, keys)
-            for outcome in batch:
-                save(session, run, rows[outcome.document.id], outcome)
+        for piece in pieces_of(batch, lambda outcome: corpora.characters_in(outcome.document)):
+            with workspace.database.read() as session:
+                names.check_not_deleted(session, corpus if isinstance(run, RunPlan) else run)
+                keys = [outcome.document.id for outcome in piece]
+                rows = corpora.documents_by_key(session, corpus.id, keys)
+            prepared = [prepare(rows[outcome.document.id], outcome) for outcome in piece]
+            with writer.write() as session:
+                if isinstance(run, RunPlan):
+                    run = run.begin(session)
+                names.check_not_deleted(session, run)
+                save(session, run, prepared)
         failed = {outcome.document.id: outcome.error for outcome in batch if outcome.error}
         progress.failures.update(failed)
         progress = replace(progress, done=progress.done + len(batch) - len(failed))
@@ -103,7 +112,7 @@ def pending_documents(
             yield from (document for key, document in page.items() if key not in finished)
             after = max(page, default=after)
 
-    return Pending(unfinished(), sum(1 for _ in unfinished()), total)
+    return Pending(unfinished(), sum(1 for _ in unfinished()) if run else total, total)
 
 
 def _page(

@@ -9,6 +9,7 @@ from tempfile import TemporaryFile
 from typing import TypeVar
 
 from db.repositories import names, row_orders
+from db.repositories.additions import adding
 from db.tables.runs import CorpusRow, RunRow
 from engine.batching import batches_of
 from engine.corpus.markup import Cleaner
@@ -32,7 +33,6 @@ Item = TypeVar("Item")
 Progress = Callable[[int], object]
 
 ROWS_PER_BATCH = 200
-MAX_SYSTEMS = 200
 
 
 def import_corpus(
@@ -72,11 +72,13 @@ def import_corpus(
     rows = (row for source in find_sources(paths, options, report.skip) for row in rows_of(source))
     reader = CorpusReader(corpus, options, systems, report)
     staged = _staged(islice(reader.entries(rows), limit), on_progress)
-    with staged as (count, entries), workspace.database.write() as session:
+    with staged as (count, entries), adding(workspace.database) as addition:
         if not count:
             raise report.nothing("documents")
-        row = names.find(session, CorpusRow, corpus) or names.add(session, CorpusRow(name=corpus))
-        store = ImportStore(session, row.id, report)
+        with workspace.database.read() as session:
+            row = names.find(session, CorpusRow, corpus)
+        row = addition.extend(row) if row else addition.create(CorpusRow(name=corpus))
+        store = ImportStore(addition, row, report)
         order: row_orders.RowOrder = [None] * reader.rows_read
         for batch in batches_of(entries, ROWS_PER_BATCH):
             by_run: dict[str, list[Summary]] = {}
@@ -84,13 +86,15 @@ def import_corpus(
                 order[entry.position] = key
                 for run, summary in entry.by_run.items():
                     by_run.setdefault(run, []).append(summary._replace(key=key))
-            _add_runs(store, by_run)
-        if empty := [column for run, column in systems.items() if run not in store.run_ids]:
+            store.add_summaries(by_run)
+        if empty := [column for run, column in systems.items() if run not in store.runs]:
             raise SumprogError(f"The column '{empty[0]}' has no summaries.")
-        row_orders.keep(session, row.id, order)
         report.already_there = (len({*order} - {None}) if system_by else count) - report.added
-        if 2 * report.not_english > count and not row.note:
-            row.note = f"This corpus is not in English. {ENGLISH_ONLY}"
+        with addition.showing() as session:
+            row_orders.keep(session, row.id, order)
+            if 2 * report.not_english > count and not row.note:
+                note = f"This corpus is not in English. {ENGLISH_ONLY}"
+                session.get_one(CorpusRow, row.id).note = note
     return _with_slips(workspace, store)
 
 
@@ -149,9 +153,10 @@ def import_run(
             writer = StepWriter(workspace, chosen, device)
             written = _staged(writer.with_text(corpus_id, entries), on_progress)
             _, entries = stack.enter_context(written)
-        session = stack.enter_context(workspace.database.write())
-        store = ImportStore(session, names.get(session, CorpusRow, corpus).id, report)
-        known = {row.id for row in names.every(session, RunRow)}
+        addition = stack.enter_context(adding(workspace.database))
+        with workspace.database.read() as session:
+            corpus_row = addition.extend(names.get(session, CorpusRow, corpus))
+        store = ImportStore(addition, corpus_row, report)
         for batch in batches_of(entries, ROWS_PER_BATCH):
             by_run: dict[str, list[Summary]] = {}
             for entry in batch:
@@ -159,38 +164,30 @@ def import_run(
                     report.skip(f"{entry.place}: {entry.problem or 'it has no summary.'}")
                 else:
                     by_run.setdefault(entry.run, []).append(entry)
-            added = _add_runs(store, by_run)
+            added = store.add_summaries(by_run)
             report.added += added
             report.already_there += sum(map(len, by_run.values())) - added
         if not (given := report.added + report.already_there):
             raise report.nothing("summaries")
-        if execute and writer.wrote_all:
-            for run_id in set(store.run_ids.values()) - known:
-                session.get_one(RunRow, run_id).fingerprint = writer.fingerprint
         if 2 * store.are_references > given:
             report.notes.append(reader.about_references(store.are_references, given))
+        with addition.showing() as session:
+            if execute and writer.wrote_all:
+                for run_id in store.new_run_ids:
+                    session.get_one(RunRow, run_id).fingerprint = writer.fingerprint
     if not system_by:
         report.runs.clear()
     return _with_slips(workspace, store)
 
 
-def _add_runs(store: ImportStore, by_run: Mapping[str, list[Summary]]) -> int:
-    if len(store.run_ids.keys() | by_run.keys()) > MAX_SYSTEMS:
-        raise SumprogError(f"Over the limit of {MAX_SYSTEMS} systems. Check --system-by.")
-    added = {run: store.add_summaries(run, given) for run, given in by_run.items()}
-    for run, count in added.items():
-        store.report.runs[run] = store.report.runs.get(run, 0) + count
-    return sum(added.values())
-
-
 def _with_slips(workspace: Workspace, store: ImportStore) -> ImportReport:
-    store.report.notes += filter(None, (slip_warning(workspace, run) for run in store.run_ids))
+    store.report.notes += filter(None, (slip_warning(workspace, run) for run in store.runs))
     return store.report
 
 
 @contextmanager
 def _staged(items: Iterable[Item], on_progress: Progress) -> Iterator[tuple[int, Iterator[Item]]]:
-    """Read everything into a temporary file first, since a writer keeps all others waiting."""
+    """Read everything into a temporary file first, so that a bad file is refused before a write."""
     try:
         with TemporaryFile() as file:
             count = batches = 0

@@ -53,9 +53,11 @@ def delete(workspace: Workspace, kind: Kind, name: str) -> None:
         row, affected = _deletable(workspace, session, kind, name)
         for job in _jobs_naming(session, kind, name):
             session.delete(job)
-        removal.delete_runs(session, [run.id for run in affected])
-        if kind == "corpus":
-            removal.delete_corpus(session, row.id)
+        for run in affected:
+            run.source_id = None
+        for doomed in {row, *affected}:
+            names.hide(doomed)
+    removal.sweep_if_free(workspace.database)
 
 
 def _deletable(

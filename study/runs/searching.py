@@ -6,7 +6,8 @@ from importlib.util import find_spec
 
 from sqlalchemy.orm import Session
 
-from db.repositories import corpora, names, runs
+from db.repositories import corpora, names, new_outputs, runs
+from db.repositories.new_outputs import NewOutput
 from db.tables.runs import CorpusRow, DocumentRow, RunRow
 from engine.corpus.document import Document
 from engine.errors import SumprogError
@@ -61,7 +62,7 @@ def search_corpus(
         def work(documents: Iterable[Document]) -> Iterator[list[Searched]]:
             return ([outcome] for outcome in search(documents, settings))
 
-        return fill_run(workspace, plan, pending, work, _save, on_progress)
+        return fill_run(workspace, plan, pending, work, _prepare, new_outputs.save, on_progress)
 
 
 def documents_per_batch(device: str, settings: SearchSettings) -> int:
@@ -133,17 +134,14 @@ def plan_search(
     return RunPlan(run, corpus_row, SYSTEM, chosen, modules, source, defaults)
 
 
-def _save(session: Session, run: RunRow, document: DocumentRow, outcome: Searched) -> None:
-    programs = outcome.result or ()
-    summary = programs[0].summary(document.sentences) if programs else ()
-    sources = summary_sources(outcome.document.reference, document.sentences) if programs else None
-    runs.save_output(
-        session,
-        run.id,
+def _prepare(document: DocumentRow, outcome: Searched) -> NewOutput:
+    programs, target = outcome.result or (), outcome.document.reference
+    return new_outputs.prepare(
         document,
-        summary,
+        programs[0].summary(document.sentences) if programs else (),
         programs,
-        outcome.seconds,
-        outcome.error,
-        sources=sources,
+        target=target,
+        seconds=outcome.seconds,
+        error=outcome.error,
+        sources=summary_sources(target, document.sentences) if programs else None,
     )

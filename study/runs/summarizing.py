@@ -6,8 +6,10 @@ from functools import partial
 
 from sqlalchemy.orm import Session
 
-from db.repositories import corpora, names, runs
+from db.repositories import corpora, names, new_outputs, runs
+from db.repositories.new_outputs import NewOutput
 from db.repositories.notes import count_notes
+from db.repositories.pieces import ROWS_PER_PIECE
 from db.tables.runs import CorpusRow, DocumentRow, RunRow
 from engine.batching import batches_of
 from engine.corpus.document import Document
@@ -51,6 +53,8 @@ def summarize_corpus(
         store = workspace.step_store(modules.fingerprint)
         executor = Executor(load_modules(modules, hardware), store)
     size = 1 if settings.is_seq2seq else DOCUMENTS_PER_BATCH[hardware.device]
+    if settings.system == "lead":  # It takes less time than a commit does.
+        size = ROWS_PER_PIECE
 
     def summarize(batch: Sequence[Document]) -> list[Summary]:
         summaries = [summarizer(document) for document in batch]
@@ -59,7 +63,9 @@ def summarize_corpus(
     def work(documents: Iterator[Document]) -> Iterator[list[Outcome[Summary]]]:
         return (attempt(batch, summarize) for batch in batches_of(documents, size))
 
-    progress = fill_run(workspace, plan, pending, work, save_summary, on_progress)
+    progress = fill_run(
+        workspace, plan, pending, work, prepare_summary, new_outputs.save, on_progress
+    )
     with workspace.database.read() as session:
         row = names.find(session, RunRow, run)
         return replace(progress, notes=count_notes(session, row.id)) if row else progress
@@ -82,18 +88,14 @@ def plan_summaries(
     return RunPlan(run, corpus_row, settings.system, kept, modules, source)
 
 
-def save_summary(
-    session: Session, run: RunRow, document: DocumentRow, outcome: Outcome[Summary]
-) -> None:
+def prepare_summary(document: DocumentRow, outcome: Outcome[Summary]) -> NewOutput:
     summary = outcome.result or Summary()
-    runs.save_output(
-        session,
-        run.id,
+    return new_outputs.prepare(
         document,
         summary.sentences,
         [summary.program] if summary.program else [],
-        outcome.seconds,
-        outcome.error,
+        seconds=outcome.seconds,
+        error=outcome.error,
         notes=summary.notes,
     )
 

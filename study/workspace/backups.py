@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 
 from db.copying import copy_rows, damage_in
 from db.database import Database
+from db.repositories.removal import sweep
 from db.schema import copy_sqlite
 from engine.errors import SumprogError
 from study.workspace.workspace import Workspace, write_secret
@@ -45,6 +46,7 @@ def restore_backup(file: Path, location: str | Path | None = None) -> Workspace:
     with TemporaryDirectory() as folder:
         copy_sqlite(file, Path(folder, "backup"))
         with closing(Database(Path(folder, "backup"))) as backup:
+            sweep(backup)  # It may have been taken during an import.
             workspace = Workspace(location)
             copy_rows(backup, workspace.database)
     if secret_of(file).exists():

@@ -3,6 +3,7 @@
 import hashlib
 import os
 import secrets
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -10,7 +11,8 @@ from typing import Self
 from filelock import FileLock
 from platformdirs import user_data_path
 
-from db.database import Database
+from db.database import Database, StorageError
+from db.repositories import removal
 from db.repositories.steps import DatabaseStepStore, kept_module_set
 from engine.files import replacing
 from engine.modules.backends.hardware import Hardware
@@ -32,6 +34,8 @@ class Workspace:
         # This rendering hides the database's password, so changing that breaks no link.
         self.identity = hashlib.sha256(str(self.database.url).encode()).hexdigest()[:16]
         self.location = str(self.database.path or self.database.url.render_as_string(False))
+        with suppress(StorageError):  # What a killed command left is hidden, so it can wait.
+            removal.sweep_if_free(self.database)
 
     def close(self) -> None:
         self.database.close()

@@ -1,9 +1,13 @@
 """Ruling on the trees where people differ, and making a run of the result."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from db.repositories import corpora, names, runs, studies
+from sqlalchemy.orm import Session
+
+from db.repositories import corpora, names, new_outputs, runs, studies, summaries
+from db.repositories.additions import adding
+from db.repositories.new_outputs import NewOutput
 from db.tables.runs import CorpusRow, RunRow
 from db.tables.studies import RulingRow, StudyRow
 from engine.errors import SumprogError
@@ -78,24 +82,36 @@ def make_gold_run(workspace: Workspace, study: str, run: str) -> GoldCounts:
     protocol, annotated = records.protocol, read_annotated(records)
     if not (counts := count_gold(annotated, protocol)).gold:
         raise SumprogError(f"The study '{study}' has nothing to make a run of yet: {counts}")
-    with workspace.database.write() as session:
-        row = RunRow(name=run, system=runs.GOLD_SYSTEM, settings={"study": study})
-        row.settings |= {"built_with": annotated[0].item.fingerprint}
-        row.settings |= {"started_from": protocol.start_from} if protocol.start_from else {}
-        if protocol.run:
-            row.corpus_id = names.get(session, RunRow, protocol.run).corpus_id
-        else:
-            row.corpus_id = names.get(session, CorpusRow, protocol.corpus).id
-        if author := annotated[0].item.author:
-            row.source_id = names.get(session, RunRow, author).id
-        names.add(session, row)
-        for summary in annotated:
-            if program := summary.gold:
-                [document] = corpora.documents_by_key(
-                    session, row.corpus_id, [summary.document]
-                ).values()
-                text = program.summary(summary.item.sentences)
-                sources = [sorted(set(leaves(tree))) for tree in program.trees]
-                runs.save_output(session, row.id, document, text, [program], sources=sources)
-        studies.log(session, records.study, "run made", run=run, documents=counts.gold)
+    row = RunRow(name=run, system=runs.GOLD_SYSTEM, settings={"study": study})
+    row.settings |= {"built_with": annotated[0].item.fingerprint}
+    row.settings |= {"started_from": protocol.start_from} if protocol.start_from else {}
+    with adding(workspace.database) as addition:
+        with workspace.database.read() as session:
+            if protocol.run:
+                corpus = names.get(session, RunRow, protocol.run).corpus
+            else:
+                corpus = names.get(session, CorpusRow, protocol.corpus)
+            row.corpus_id = addition.extend(corpus).id
+            if author := annotated[0].item.author:
+                row.source_id = addition.extend(names.get(session, RunRow, author)).id
+            outputs = [
+                _output(session, row, summary, program)
+                for summary in annotated
+                if (program := summary.gold)
+            ]
+        addition.create(row)
+        addition.add_outputs((row, output) for output in outputs)
+        with addition.showing() as session:
+            logged = names.get(session, StudyRow, study)
+            studies.log(session, logged, "run made", run=run, documents=counts.gold)
     return counts
+
+
+def _output(session: Session, run: RunRow, summary: Annotated, program: Program) -> NewOutput:
+    [document] = corpora.documents_by_key(session, run.corpus_id, [summary.document]).values()
+    target: Sequence[str] = document.reference
+    if run.source_id:
+        target = summaries.of_documents(session, run.source_id, [document.id]).get(document.id, ())
+    sources = [sorted(set(leaves(tree))) for tree in program.trees]
+    text = program.summary(summary.item.sentences)
+    return new_outputs.prepare(document, text, [program], target=target, sources=sources)

@@ -1,6 +1,6 @@
 """Builds runs by hand, so that tests need no model."""
 
-from db.repositories import corpora, names, runs
+from db.repositories import corpora, names, new_outputs, runs, summaries
 from db.tables.runs import CorpusRow, RunRow
 from engine import Program
 
@@ -21,5 +21,13 @@ def add_run(workspace, name, made, corpus="corpus", system="by-hand", target=Non
         for document, program in made.items():
             programs = [program] if isinstance(program, Program) else []
             summary = program.summary(document.sentences) if programs else program
-            runs.save_output(session, run.id, stored[document.id], summary, programs)
+            kept = stored[document.id]
+            explained = kept.reference
+            if target:
+                explained = summaries.of_documents(session, run.source_id, [kept.id]).get(
+                    kept.id, ()
+                )
+            explained = explained if system in runs.EXPLAINING_SYSTEMS else ()
+            new = new_outputs.prepare(kept, summary, programs, target=explained)
+            new_outputs.save(session, run, [new])
         return run.id
