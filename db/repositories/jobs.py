@@ -1,15 +1,22 @@
 import hashlib
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from sqlalchemy import select, update
+from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
 from db.tables.jobs import JobRow
 
 QUEUED, RUNNING, STOPPED, DONE, FAILED = "queued", "running", "stopped", "done", "failed"
 SOMEONE_IS_WAITING, BACKGROUND, BATCH = 0, 1, 2
+
+# Built once, because every submitted program runs one and building it costs more than running it.
+_ADD_IF_NEW = {
+    "postgresql": postgresql.insert(JobRow).on_conflict_do_nothing(),
+    "sqlite": sqlite.insert(JobRow).on_conflict_do_nothing(),
+}
 
 
 def find(session: Session, kind: str, payload: dict[str, Any]) -> JobRow | None:
@@ -27,10 +34,17 @@ def enqueue(session: Session, kind: str, payload: dict[str, Any], priority: int)
     return job
 
 
-def next_queued(session: Session) -> JobRow | None:
-    """Return the most urgent job that is not batch work."""
-    query = select(JobRow).filter_by(state=QUEUED).where(JobRow.priority < BATCH)
-    return session.scalar(query.order_by(JobRow.priority, JobRow.id).limit(1))
+def enqueue_in_background(session: Session, work: Iterable[tuple[str, dict[str, Any]]]) -> None:
+    """Add a job for each kind and payload that is new."""
+    queued = {"priority": BACKGROUND, "state": QUEUED}
+    rows = [{"key": _key(*job), "kind": job[0], "payload": job[1], **queued} for job in work]
+    connection = session.connection()
+    connection.execute(_ADD_IF_NEW[connection.dialect.name], rows)
+
+
+def first_queued(session: Session, priority: int, limit: int) -> list[JobRow]:
+    query = select(JobRow).filter_by(state=QUEUED, priority=priority)
+    return list(session.scalars(query.order_by(JobRow.id).limit(limit)))
 
 
 def next_batch(session: Session) -> JobRow | None:
@@ -55,7 +69,11 @@ def state_of(session: Session, job_id: int) -> str | None:
 
 
 def set_state(session: Session, job_id: int, state: str, **fields: Any) -> None:
-    session.execute(update(JobRow).filter_by(id=job_id).values(state=state, **fields))
+    set_states(session, [job_id], state, **fields)
+
+
+def set_states(session: Session, job_ids: Collection[int], state: str, **fields: Any) -> None:
+    session.execute(update(JobRow).where(JobRow.id.in_(job_ids)).values(state=state, **fields))
 
 
 def move(session: Session, job_id: int, states: Collection[str], to: str, **fields: Any) -> bool:

@@ -15,6 +15,8 @@ from engine.search.sp_search import search
 from study.jobs.generating import Payload, generate_for_page
 from study.workspace.workspace import Workspace
 
+EXECUTE = "execute"
+
 Executors = Callable[[str], Executor]
 
 
@@ -27,7 +29,7 @@ def execution_of(program: Program, sentences: Sequence[str], fingerprint: str) -
     """The results are not the job's: they land in the step store, where everything reads them."""
     trees = program_to_json(program.without_text())
     return Work(
-        "execute", {"fingerprint": fingerprint, "program": trees, "sentences": list(sentences)}
+        EXECUTE, {"fingerprint": fingerprint, "program": trees, "sentences": list(sentences)}
     )
 
 
@@ -60,10 +62,10 @@ def retry_failed(workspace: Workspace) -> None:
         jobs.requeue(session, jobs.FAILED)
 
 
-def _execute(_: Workspace, payload: Payload, executors: Executors) -> Payload:
-    executor = executors(payload["fingerprint"])
-    execute([(program_from_json(payload["program"]), payload["sentences"])], executor)
-    return {}
+def execute_together(payloads: Sequence[Payload], executor: Executor) -> None:
+    """Do the work of many execution jobs, with each level's steps in the same batches."""
+    programs = [(program_from_json(each["program"]), each["sentences"]) for each in payloads]
+    execute(programs, executor)
 
 
 def _search(_: Workspace, payload: Payload, executors: Executors) -> Payload:
@@ -74,7 +76,6 @@ def _search(_: Workspace, payload: Payload, executors: Executors) -> Payload:
 
 
 HANDLERS: dict[str, Callable[[Workspace, Payload, Executors], Payload]] = {
-    "execute": _execute,
     "search": _search,
     "generate": generate_for_page,
 }

@@ -110,6 +110,6 @@ def _submit(task_id: int, session: Session, program: Program) -> None:
     if (task := practice.store_program(session, task_id, program)) and task.item:
         task.finished_at, item = now(), SimulationItem.of(task.item)
         # The floors wait until now, so that a study that nobody takes needs no model.
-        for candidate in (program, *item.random_programs):
-            work = execution_of(candidate, item.sentences, item.fingerprint)
-            jobs.enqueue(session, *work, jobs.BACKGROUND)
+        programs = program, *item.random_programs
+        work = (execution_of(each, item.sentences, item.fingerprint) for each in programs)
+        jobs.enqueue_in_background(session, work)
