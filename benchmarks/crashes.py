@@ -1,6 +1,6 @@
 """Runs the tests' trial of crashes for many rounds, and counts what was lost.
 
-python -m benchmarks.crashes [--rounds 100] [--seed 0]
+python -m benchmarks.crashes [--rounds 1000] [--seed 0]
 """
 
 import argparse
@@ -9,13 +9,15 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from tests.rig.crashes import FAULTS, Trial
+from tests.rig.forks import preload
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=100)
+    parser.add_argument("--rounds", type=int, default=1000)
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
+    preload()
     with TemporaryDirectory() as folder:
         counts = Trial(Path(folder), options.rounds, options.seed).run()
     for name, count in counts.items():

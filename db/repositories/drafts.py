@@ -1,9 +1,10 @@
 import secrets
 
-from sqlalchemy import Row, bindparam, insert, select
+from sqlalchemy import Row, bindparam, func, insert, select
 from sqlalchemy.orm import Session
 
 from db.tables.drafts import ActionRow, DraftRow, PastedTextRow
+from db.tables.studies import OPEN, ParticipantRow, StudyRow, TaskRow
 
 # Built once, because every click runs them and building one costs more than running it.
 _ACTIONS = (
@@ -12,6 +13,17 @@ _ACTIONS = (
     .order_by(ActionRow.revision)
 )
 _NEW_ACTION = insert(ActionRow)
+_LENGTH_IF_OPEN = (
+    select(select(func.count()).where(ActionRow.draft_id == TaskRow.draft_id).scalar_subquery())
+    .select_from(TaskRow)
+    .filter_by(participant_id=bindparam("person"), draft_id=bindparam("draft"), finished_at=None)
+    .join(ParticipantRow)
+    .filter_by(nonce=bindparam("nonce"), outcome=None, exclusion=None, revisiting=None)
+    .where(ParticipantRow.session_id.is_not_distinct_from(bindparam("session")))
+    .join(StudyRow)
+    .filter_by(state=OPEN)
+    .where(StudyRow.nonce.is_not_distinct_from(bindparam("open_nonce")))
+)
 
 
 def add_draft(session: Session) -> DraftRow:
@@ -24,6 +36,13 @@ def add_draft(session: Session) -> DraftRow:
 def actions_of(session: Session, draft_id: int) -> list[Row[str, str, str]]:
     """Return each action's key, kind and target, oldest first."""
     return list(session.connection().execute(_ACTIONS, {"draft_id": draft_id}))
+
+
+def length_if_open(session: Session, draft_id: int, person: ParticipantRow) -> int | None:
+    """Count the draft's actions, if the person is at work on it and their links are unchanged."""
+    links = {"nonce": person.nonce, "open_nonce": person.study.nonce, "session": person.session_id}
+    wanted = {"person": person.id, "draft": draft_id, **links}
+    return session.connection().scalar(_LENGTH_IF_OPEN, wanted)
 
 
 def add_action(session: Session, **columns: str | int) -> None:

@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import Field
 from sqlalchemy.orm import Session
 
+from db.database import StorageError
 from db.repositories import drafts
 from db.tables.drafts import DraftRow
 from engine.errors import SumprogError
@@ -84,17 +85,23 @@ class Builder:
         if all(action.id in saved.action_ids for action in actions):
             return saved
         with database.write() as session:
-            saved = self._replay(session)
-            for action in actions:
-                if action.id in saved.action_ids:
-                    continue
-                try:
-                    target = self._checked_target(action, saved)
-                except SumprogError as error:
-                    saved.refusal = saved.refusal or str(error)
-                    saved.refused_ids.append(action.id)
-                else:
-                    self._add(session, action, target, saved)
+            return self.extend(session, self._replay(session), actions)
+
+    def extend(self, session: Session, saved: Saved, actions: Sequence[Action]) -> Saved:
+        """Do the same in the caller's transaction, which must see the draft as `saved` has it."""
+        saved.refused_ids, saved.refusal = [], ""
+        for action in actions:
+            if action.id in saved.action_ids:
+                continue
+            try:
+                target = self._checked_target(action, saved)
+            except StorageError:
+                raise
+            except SumprogError as error:
+                saved.refusal = saved.refusal or str(error)
+                saved.refused_ids.append(action.id)
+            else:
+                self._add(session, action, target, saved)
         return saved
 
     def outputs(self, draft: Draft) -> Outputs:

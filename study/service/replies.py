@@ -4,7 +4,7 @@ An action may come twice, or after its screen has gone. The first does no harm, 
 answered with what was kept in its place. Nothing here depends on how the actions travel.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import groupby
 from typing import Any, Literal
 
@@ -16,7 +16,7 @@ from db.tables.studies import ParticipantRow
 from engine.errors import SumprogError
 from engine.program.notation import parse_program
 from engine.validation import Settings
-from study.builder.builder import Action, Builder
+from study.builder.builder import Action, Builder, Saved
 from study.builder.draft import in_words
 from study.core.screens import Exercise, Form
 from study.service import journey
@@ -61,6 +61,10 @@ def take_replies(workspace: Workspace, person: ParticipantRow, sent: Sequence[Se
 
 def take_actions(builder: Builder, sent: Sequence[Sent]) -> Outcomes:
     """Do the same for a builder's actions, in one transaction."""
+    return outcomes_of(builder.record, sent)
+
+
+def outcomes_of(record: Callable[[Sequence[Action]], Saved], sent: Sequence[Sent]) -> Outcomes:
     fields = Action.model_fields.keys()
     try:
         actions = [Action.checked({k: a[k] for k in fields & a}, "The builder") for a in sent]
@@ -68,7 +72,7 @@ def take_actions(builder: Builder, sent: Sequence[Sent]) -> Outcomes:
         yield from ((action, str(error)) for action in sent)
         return
     if actions:
-        saved = builder.record(actions)
+        saved = record(actions)
         yield from ((a, saved.refusal if a["id"] in saved.refused_ids else "") for a in sent)
 
 

@@ -16,11 +16,17 @@ IS_NEEDED = "(tab) => tab.ariaPressed === 'false' && innerWidth < 760"
 
 
 class Line:
-    """The page's connection, which can lose what goes either way."""
+    """The page's connections, which can lose what goes either way."""
 
     def __init__(self, page):
         self.loses = None
         page.route_web_socket("**/_stcore/stream", self._connect)
+        page.route("**/outbox?*", self._post)
+
+    def _post(self, route):
+        if self.loses == "replies":
+            route.fetch()
+        route.abort() if self.loses else route.continue_()
 
     def _connect(self, browser):
         self.browser, server = browser, browser.connect_to_server()

@@ -21,8 +21,12 @@ ANY_PROGRAM = r"<D\d|<svg|children|\bD\d+\b|\"used\": \[\""
 @pytest.fixture
 def received(page):
     """Return a function that gives what has come since its last call, less components' code."""
-    frames = []
+    frames, answers = [], []
     page.on("websocket", lambda socket: socket.on("framereceived", lambda f: frames.append(f)))
+
+    def relay(route):
+        answers.append((answer := route.fetch()).text())
+        route.fulfill(response=answer)
 
     def since_last_time():
         messages = [ForwardMsg.FromString(frames.pop()) for _ in range(len(frames))]
@@ -31,8 +35,10 @@ def received(page):
                 for code in ("js_content", "css_content", "html_content"):
                     element.bidi_component.ClearField(code)
         sent = [str(message) for message in messages if not message.HasField("page_config_changed")]
+        sent += [answers.pop() for _ in range(len(answers))]
         return "\n".join(sent).replace('\\"', '"')
 
+    page.route("**/outbox?*", relay)
     return since_last_time
 
 

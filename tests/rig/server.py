@@ -5,7 +5,7 @@ import socket
 import subprocess
 import sys
 import time
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Self
 
@@ -20,15 +20,20 @@ def free_port() -> int:
         return int(probe.getsockname()[1])
 
 
-def wait_for_port(port: int, process: subprocess.Popen[bytes]) -> None:
+def is_listening_soon(port: int, is_alive: Callable[[], bool]) -> bool:
     deadline = time.monotonic() + START_SECONDS
-    while process.poll() is None and time.monotonic() < deadline:
+    while is_alive() and time.monotonic() < deadline:
         with socket.socket() as client:
             if client.connect_ex(("127.0.0.1", port)) == 0:
-                return
+                return True
         time.sleep(0.05)
-    process.kill()
-    raise RuntimeError(f"{process.args!r} did not start")
+    return False
+
+
+def wait_for_port(port: int, process: subprocess.Popen[bytes]) -> None:
+    if not is_listening_soon(port, lambda: process.poll() is None):
+        process.kill()
+        raise RuntimeError(f"{process.args!r} did not start")
 
 
 class Server:

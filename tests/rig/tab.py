@@ -27,12 +27,11 @@ class Screen:
     def pages(self) -> list[Any]:
         return [page for message in self.messages for page in message.navigation.app_pages]
 
-    def builder(self) -> tuple[str, dict[str, Any]] | None:
-        """Return the builder's widget id and what its page was sent."""
+    def task(self) -> tuple[str, dict[str, Any]] | None:
+        """Return the widget id of a participant's screen, and what its page was sent."""
         for element in self.elements("bidi_component"):
             if element.component_name == "sumprog_task":
-                page = json.loads(element.json)
-                return (element.id, page) if page["screen"]["view"] == "builder" else None
+                return element.id, json.loads(element.json)
         return None
 
     def __contains__(self, text: str) -> bool:
@@ -115,6 +114,10 @@ class Tab:
 
     def __exit__(self, *_: object) -> None:
         self.close()
+
+
+def component_value(widget: str, value: Any) -> WidgetState:
+    return WidgetState(id=widget, json_value=json.dumps(value))
 
 
 def press(button: Any) -> WidgetState:

@@ -2,6 +2,7 @@
 
 import gc
 import os
+import socket
 import sys
 import threading
 import webbrowser
@@ -10,6 +11,7 @@ from contextlib import asynccontextmanager
 from pathlib import Path
 from typing import Any
 
+import psutil
 import streamlit as st
 from starlette.middleware import Middleware
 
@@ -17,6 +19,7 @@ from engine.errors import SumprogError
 from engine.validation import read_toml
 from study.workspace.workspace import LOCATION_VARIABLE, Workspace
 from ui.web.app import main, show_failure
+from ui.web.components.task.route import OutboxRoute
 from ui.web.server.access import check_address
 from ui.web.server.gate import Gate
 from ui.web.server.resources import current_workspace
@@ -33,6 +36,7 @@ async def _lifespan(_: st.App) -> AsyncIterator[None]:
         # Only `streamlit run` gets this far with a mistake, and it would print a traceback.
         print(f"Error: {error}", file=sys.stderr, flush=True)
         os._exit(1)
+    _send_without_delay()
     gc.freeze()  # What is loaded by now lives for good, and walking it would pause everyone.
     url = _url(host, st.get_option("server.port"))
     print(f"sumprog is at {url} (Ctrl-C stops it)", file=sys.stderr)
@@ -43,7 +47,7 @@ async def _lifespan(_: st.App) -> AsyncIterator[None]:
 
 APP_OPTIONS: dict[str, Any] = {
     "script_path": main,
-    "middleware": [Middleware(Gate)],
+    "middleware": [Middleware(Gate, outbox=OutboxRoute())],
     "lifespan": _lifespan,
     "on_script_error": show_failure,
 }
@@ -64,6 +68,17 @@ def run_server(location: str | None, host: str, port: int | None, open_browser: 
         st.App(**APP_OPTIONS).run(config=settings)
     except OSError as error:
         raise SumprogError(f"Cannot listen on {host}: {error.strerror}. Check --host.") from None
+
+
+def _send_without_delay() -> None:
+    """Set TCP_NODELAY on Streamlit's listening socket, from which each connection takes it.
+
+    Otherwise an answer's body waits some 40 ms for the browser to acknowledge its headers.
+    """
+    for found in psutil.Process().net_connections("tcp"):
+        if found.status == psutil.CONN_LISTEN and found.fd != -1:  # Windows names no descriptor.
+            with socket.fromfd(found.fd, found.family, found.type) as listener:
+                listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
 
 
 def _url(host: str | None, port: int) -> str:

@@ -1,5 +1,6 @@
 """Against the real server, on a workspace with answers in all three kinds of study."""
 
+from functools import partial
 from urllib.parse import urlsplit
 
 import pytest
@@ -12,6 +13,7 @@ from study.service.participants import list_participants, open_link, reissue_lin
 from study.workspace.sign_in import remove_password, set_password
 from tests.db.releases.saved import PASSWORD, unpack
 from tests.db.rows import every_row
+from tests.helpers import wait_until
 from tests.rig.annotator import Annotator
 from tests.rig.server import Server
 from tests.ui.web.proxies import PUBLIC_NAME, proxies
@@ -129,11 +131,10 @@ def test_a_revoked_link_stops_in_a_tab_that_is_open(site, local):
     assert annotator.act()
     revoke_link(site.workspace, "simulation", HALFWAY)
     before = every_row(site.workspace)["actions"]
-    annotator.send()
-    refusal = annotator.tab.reply()
+    assert not annotator.act()
     reissue_link(site.workspace, "simulation", HALFWAY)
     site.link_query = query_of(site.workspace, "simulation", HALFWAY)
-    assert "This link is not valid" in refusal
+    assert (annotator.status, annotator.answer["failure"][:22]) == (403, "This link is not valid")
     assert "This link is not valid" in annotator.tab.run()
     assert every_row(site.workspace)["actions"] == before
     assert Annotator(site.port, site.link_query, 0).view["nodes"] == annotator.view["nodes"]
@@ -154,6 +155,8 @@ def test_with_no_password_a_proxy_gets_only_the_way_to_set_one(site, local, brow
         assert (page_names(screen), "sumprog password" in screen) == (["sumprog"], True)
         answer = browser.fetch(f"/?{query}", Origin=browser.origin)
         assert (answer.status, b"sumprog password" in answer.body) == (403, True)
+    posting = partial(browser.fetch, f"/outbox?{site.link_query}", "POST", Origin=browser.origin)
+    assert wait_until(lambda: b"sumprog password" in posting().body, seconds=10)
     with local.tab() as tab:
         assert "Studies" in page_names(tab.run())
 

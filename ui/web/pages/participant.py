@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -24,7 +25,8 @@ def is_requested() -> bool:
 def render() -> None:
     workspace, query = current_workspace(), st.query_params.to_dict()
     with _in_turn(), st.container(key="participant"):
-        show_path(workspace, participant_with(workspace, query[LINK_PARAMETER], *ids_in(query)))
+        person = participant_with(workspace, query[LINK_PARAMETER], *ids_in(query))
+        show_path(workspace, person, link=urlencode(query))
 
 
 @contextmanager

@@ -1,6 +1,8 @@
 """Middleware in front of all of Streamlit, whose downloads and uploads no page could guard."""
 
 import logging
+import time
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from urllib.parse import parse_qs
 
@@ -26,12 +28,16 @@ from ui.web.server.access import (
     researcher_sessions,
     role_of,
 )
+from ui.web.server.bodies import body_within
 from ui.web.server.resources import current_workspace
 
 PAGE = Template(Path(__file__).with_name("gate.html").read_text(encoding="utf-8"), autoescape=True)
 LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
 UNAVAILABLE = "The server cannot reach its data just now. Reload this page in a minute."
 MAX_FORM_BYTES = 16_384
+OUTBOX_PATH = "/outbox"
+# Asking whether there is still a password would cost a fifth as much again as a crowd's actions.
+PASSWORD_SEEN_SECONDS = 1
 RESPONSE_HEADERS = {
     "Referrer-Policy": "same-origin",  # A participant's link must not follow them to another site.
     "X-Content-Type-Options": "nosniff",
@@ -44,8 +50,10 @@ logger = logging.getLogger(__name__)
 class Gate:
     """Whatever is not named here needs the sign-in, so a new route is closed by default."""
 
-    def __init__(self, app: ASGIApp) -> None:
+    def __init__(self, app: ASGIApp, outbox: Callable[[Request], Awaitable[Response]]) -> None:
         self.app = app
+        self.outbox = outbox
+        self.password_seen_until = 0.0
         self.guesses = GuessLimit()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -58,12 +66,26 @@ class Gate:
 
     async def _answer(self, request: Request, send: Send) -> None:
         answer: ASGIApp = self.app
+        path = request.scope["path"]
+        if request.method == "POST" and path.endswith(OUTBOX_PATH):
+            answer = await self._outbox_refusal(request) or await self.outbox(request)
         # Streamlit's own scripts and fonts hold nothing of ours, and a page loads about a hundred.
-        if not (
-            request.method == "GET" and request.scope["path"].startswith(internals.STATIC_PREFIX)
-        ):
+        elif not (request.method == "GET" and path.startswith(internals.STATIC_PREFIX)):
             answer = await self._stand_in(request) or self.app
         await answer(request.scope, request.receive, send)
+
+    async def _outbox_refusal(self, request: Request) -> Response | None:
+        """Whoever may open a participant's link may post with it, and the route checks the link."""
+        if time.monotonic() < self.password_seen_until:
+            return None
+        role = await _role(request)
+        if role is None:
+            return JSONResponse({"failure": UNAVAILABLE}, 503)
+        if role is Role.REFUSED:
+            return JSONResponse({"failure": NEEDS_PASSWORD}, 403)
+        if role is not Role.OWNER:
+            self.password_seen_until = time.monotonic() + PASSWORD_SEEN_SECONDS
+        return None
 
     async def _stand_in(self, request: Request) -> Response | None:
         """Return what to send in place of the app's answer, if the request may not have that."""
@@ -82,10 +104,8 @@ class Gate:
         return _page(403)
 
     async def _sign_in(self, request: Request) -> Response:
-        body = b""
-        async for chunk in request.stream():
-            if len(body := body + chunk) > MAX_FORM_BYTES:
-                return _page(413, problem="That is too long to be the password.")
+        if (body := await body_within(request, MAX_FORM_BYTES)) is None:
+            return _page(413, problem="That is too long to be the password.")
         password = parse_qs(body.decode(errors="replace")).get("password", [""])[0]
         address = request.client.host if request.client else ""
         origin, workspace = request.headers.get("origin", ""), current_workspace()

@@ -14,16 +14,21 @@ from ui.web.components.assets import asset
 
 SCRIPTS = ("outbox/outbox.js", "outbox/transport.js")
 ACTIONS_A_MESSAGE = 100
+CANNOT_WRITE = "Not saved yet: the server cannot write. Trying again…"
 
 logger = logging.getLogger(__name__)
 
 
 class Message(BaseModel):
-    """All that waits in the outbox called `name`. `view` is what a page showed before those."""
+    """All that waits in the outbox called `name`. `view` is what a page showed before those.
+
+    `version` names the last of the route's answers that the page has.
+    """
 
     name: str
     actions: list[dict[str, Any]] = []
     view: dict[str, Any] | None = None
+    version: str | None = None
 
 
 @dataclass(slots=True)
@@ -48,7 +53,7 @@ class Receipt:
             yield
         except StorageError as error:
             logger.warning("%s", error)
-            self.failure = "Not saved yet: the server cannot write. Trying again…"
+            self.failure = CANNOT_WRITE
 
 
 def received(key: str, outbox: str) -> Message:

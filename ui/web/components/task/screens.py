@@ -16,7 +16,8 @@ from study.core.screens import Ending, Example, Exercise, Form, Screen
 Shown = dict[str, Any]
 
 
-def shown_screen(screen: Screen, may_leave: bool) -> Shown:
+def shown_screen(screen: Screen, may_leave: bool, saved: Saved | None = None) -> Shown:
+    """`saved` is an exercise's draft, if the caller has it already."""
     commands = [asdict(command) for command in screen.commands]
     shared = {"key": screen.key, "title": screen.title, "commands": commands}
     match screen:
@@ -25,7 +26,7 @@ def shown_screen(screen: Screen, may_leave: bool) -> Shown:
         case Example():
             return shared | _example(screen)
         case Exercise(builder=builder):
-            saved = builder.record()
+            saved = saved or builder.record()
             shown = shown_builder(builder, saved, builder.outputs(saved.draft))
             return shared | shown | {"guidance": screen.guidance}
         case Ending():
@@ -145,7 +146,10 @@ def _wording(builder: Builder, draft: Draft, steps: dict[str, Step]) -> Shown | 
         return None
     step = steps[name := state.selection[0]]
     inputs: Sequence[str] = ()
-    options = [{"text": builder.targets[state.active], "hint": "The summary sentence itself"}]
+    target = builder.targets[state.active]
+    options: list[Shown] = (
+        [{"text": target, "hint": "The summary sentence itself"}] if target else []
+    )
     if all(not isinstance(child, Step) or child.text for child in step.children):
         inputs = inputs_of(step, builder.sentences)
     if inputs and builder.shows_outputs:

@@ -2,6 +2,7 @@
 // was meant for an earlier screen is still answered, and it decides whom a key belongs to.
 const REPEAT_MILLISECONDS = 500;
 const PAUSE_IN_TYPING_MILLISECONDS = 1000;
+const KEPT_FOR_A_NEW_LINK = "What you do here is not being saved. If you get a new link, open it in this tab, and it will be.";
 const VIEWS = { builder: Builder, form: StudyForm, example: Example, ending: Ending };
 
 class TaskPage {
@@ -30,6 +31,7 @@ class TaskPage {
     if (isNewPerson) this.open();
     const answered = this.outbox.settle(data);
     if (isNewScreen) this.begin();
+    this.showRefusal(data.refusal ?? "");
     for (const action of answered) this.onAnswer(action);
     this.paint();
     if (isNewPerson) this.aside.restore();
@@ -96,6 +98,12 @@ class TaskPage {
     if (this.aside.onAnswer(action)) return;
     if (action.screen === this.screen.key && this.view.onAnswer) this.view.onAnswer(action);
     else if (action.problem) this.alert(action.problem);
+  }
+
+  // The server no longer takes this link. The outbox keeps what it has, under the person's name.
+  showRefusal(reason) {
+    if (reason || this.refusal) this.alert(reason && `${reason} ${KEPT_FOR_A_NEW_LINK}`);
+    this.refusal = reason;
   }
 
   alert(text) {

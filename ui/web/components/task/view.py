@@ -37,20 +37,25 @@ SKIP = {
 }
 
 
-def show_path(workspace: Workspace, person: ParticipantRow, preview_pixels: int = 0) -> None:
-    """`preview_pixels` is the height of what a preview shows above."""
-    # Two people may use one tab in turn, and neither may get the other's unsent actions.
-    outbox = hashlib.sha256(f"{person.id} {person.created_at}".encode()).hexdigest()[:16]
-    receipt = _receipt(take_replies(workspace, person, received(KEY, outbox).actions))
+def show_path(
+    workspace: Workspace, person: ParticipantRow, preview_pixels: int = 0, link: str = ""
+) -> None:
+    """`preview_pixels` is the height of what a preview shows above.
+
+    With the query of the person's `link`, the page posts its actions to the route. They still come
+    here from a preview, and from a tab that has been open since an earlier release.
+    """
+    outbox = outbox_of(person)
+    receipt = receipt_for(take_replies(workspace, person, received(KEY, outbox).actions))
     screen = current_screen(workspace, person)
     shown = shown_screen(screen, may_leave=not preview_pixels)
-    _show(outbox, shown, receipt, MARGIN_PIXELS + preview_pixels, _asides(person, screen))
+    _show(outbox, shown, receipt, MARGIN_PIXELS + preview_pixels, asides_of(person, screen), link)
 
 
 def tree_builder(builder: Builder, heading: str, reserved_pixels: int) -> Outputs:
     """Show the builder in all the window but `reserved_pixels`."""
     outbox = builder.row.key
-    receipt = _receipt(take_actions(builder, received(KEY, outbox).actions))
+    receipt = receipt_for(take_actions(builder, received(KEY, outbox).actions))
     saved = builder.record()
     outputs = builder.outputs(saved.draft)
     shown = {"key": outbox, "title": heading} | shown_builder(builder, saved, outputs)
@@ -58,7 +63,12 @@ def tree_builder(builder: Builder, heading: str, reserved_pixels: int) -> Output
     return outputs
 
 
-def _receipt(outcomes: Iterable[tuple[Mapping[str, Any], str]]) -> Receipt:
+def outbox_of(person: ParticipantRow) -> str:
+    """Two people may use one tab in turn, and neither may get the other's unsent actions."""
+    return hashlib.sha256(f"{person.id} {person.created_at}".encode()).hexdigest()[:16]
+
+
+def receipt_for(outcomes: Iterable[tuple[Mapping[str, Any], str]]) -> Receipt:
     receipt = Receipt()
     with receipt.until_storage_fails():
         for action, problem in outcomes:
@@ -66,7 +76,7 @@ def _receipt(outcomes: Iterable[tuple[Mapping[str, Any], str]]) -> Receipt:
     return receipt
 
 
-def _asides(person: ParticipantRow, screen: Screen) -> list[dict[str, str]]:
+def asides_of(person: ParticipantRow, screen: Screen) -> list[dict[str, str]]:
     asides = [COMMENT, SKIP] if screen.is_item else []
     if screen.has_help:
         text = protocol_of(person.study).instructions
@@ -76,9 +86,14 @@ def _asides(person: ParticipantRow, screen: Screen) -> list[dict[str, str]]:
 
 
 def _show(
-    outbox: str, screen: Shown, receipt: Receipt, reserved: int, asides: list[dict[str, str]]
+    outbox: str,
+    screen: Shown,
+    receipt: Receipt,
+    reserved: int,
+    asides: list[dict[str, str]],
+    link: str = "",
 ) -> None:
-    page = {"outbox": outbox, "reserved": reserved, "limit": MAX_ANSWER_CHARACTERS}
+    page = {"outbox": outbox, "link": link, "reserved": reserved, "limit": MAX_ANSWER_CHARACTERS}
     show_connected(
         KEY,
         page | {"screen": screen, "asides": asides},
