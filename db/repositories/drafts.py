@@ -1,10 +1,12 @@
 import secrets
+from collections.abc import Collection, Iterator
+from typing import Any
 
 from sqlalchemy import Row, bindparam, func, insert, select
 from sqlalchemy.orm import Session
 
 from db.tables.drafts import ActionRow, DraftRow, PastedTextRow
-from db.tables.studies import OPEN, ParticipantRow, StudyRow, TaskRow
+from db.tables.studies import OPEN, ParticipantRow, StudyItemRow, StudyRow, TaskRow
 
 # Built once, because every click runs them and building one costs more than running it.
 _ACTIONS = (
@@ -43,6 +45,19 @@ def length_if_open(session: Session, draft_id: int, person: ParticipantRow) -> i
     links = {"nonce": person.nonce, "open_nonce": person.study.nonce, "session": person.session_id}
     wanted = {"person": person.id, "draft": draft_id, **links}
     return session.connection().scalar(_LENGTH_IF_OPEN, wanted)
+
+
+def wordings_by_item(
+    session: Session, people: Collection[int]
+) -> Iterator[tuple[dict[str, Any], list[str]]]:
+    """Yield an item's content, and every text that these people ever gave a step of it."""
+    query = select(TaskRow.item_id, ActionRow.target).where(TaskRow.participant_id.in_(people))
+    query = query.join(ActionRow, ActionRow.draft_id == TaskRow.draft_id).filter_by(kind="text")
+    texts: dict[int | None, list[str]] = {}
+    for item_id, target in session.execute(query):
+        texts.setdefault(item_id, []).append(target.partition(" ")[2])
+    for item_id, given in texts.items():
+        yield session.get_one(StudyItemRow, item_id).content, given
 
 
 def add_action(session: Session, **columns: str | int) -> None:

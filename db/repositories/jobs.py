@@ -3,7 +3,7 @@ import json
 from collections.abc import Collection, Iterable
 from typing import Any
 
-from sqlalchemy import select, update
+from sqlalchemy import delete, select, update
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
@@ -68,12 +68,27 @@ def state_of(session: Session, job_id: int) -> str | None:
     return session.scalar(select(JobRow.state).filter_by(id=job_id))
 
 
-def set_state(session: Session, job_id: int, state: str, **fields: Any) -> None:
-    set_states(session, [job_id], state, **fields)
+def move_all(
+    session: Session, keys: Collection[str], states: Collection[str], to: str, **fields: Any
+) -> None:
+    """By key, because a new job can get the id of one that was deleted."""
+    change = update(JobRow).where(JobRow.key.in_(keys), JobRow.state.in_(states))
+    session.execute(change.values(state=to, **fields))
 
 
-def set_states(session: Session, job_ids: Collection[int], state: str, **fields: Any) -> None:
-    session.execute(update(JobRow).where(JobRow.id.in_(job_ids)).values(state=state, **fields))
+def are_running(session: Session, keys: Collection[str]) -> bool:
+    running = select(JobRow.key).filter_by(state=RUNNING).where(JobRow.key.in_(keys))
+    return set(session.scalars(running)) == set(keys)
+
+
+def asked_for(session: Session, kind: str) -> Iterable[JobRow]:
+    """Return the jobs of this kind that a person has ever waited for."""
+    query = select(JobRow).filter_by(kind=kind, priority=SOMEONE_IS_WAITING)
+    return session.scalars(query.execution_options(yield_per=500))
+
+
+def delete_all(session: Session, keys: Collection[str]) -> None:
+    session.execute(delete(JobRow).where(JobRow.key.in_(keys)))
 
 
 def move(session: Session, job_id: int, states: Collection[str], to: str, **fields: Any) -> bool:

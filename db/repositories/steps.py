@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Collection, Mapping
 
-from sqlalchemy import select
+from sqlalchemy import delete, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.orm import Session
 
@@ -28,8 +28,13 @@ class DatabaseStepStore:
 
     def put(self, made: Mapping[Request, Candidates]) -> dict[Request, Candidates]:
         with self.database.write() as session:
-            add_steps(session, self.fingerprint, made)
-            return _stored(session, self.fingerprint, made)
+            return self.put_in(session, made)
+
+    def put_in(
+        self, session: Session, made: Mapping[Request, Candidates]
+    ) -> dict[Request, Candidates]:
+        add_steps(session, self.fingerprint, made)
+        return _stored(session, self.fingerprint, made)
 
 
 def add_steps(session: Session, fingerprint: str, made: Mapping[Request, Candidates]) -> None:
@@ -41,6 +46,11 @@ def add_steps(session: Session, fingerprint: str, made: Mapping[Request, Candida
     dialect = postgresql if session.get_bind().dialect.name == "postgresql" else sqlite
     if rows:
         session.execute(dialect.insert(StepRow).on_conflict_do_nothing(), rows)
+
+
+def delete_steps(session: Session, fingerprint: str, requests: Collection[Request]) -> None:
+    keys = [_key(fingerprint, request) for request in requests]
+    session.execute(delete(StepRow).where(StepRow.key.in_(keys)))
 
 
 def keep_module_set(session: Session, module_set: ModuleSet) -> str:

@@ -4,14 +4,16 @@ import logging
 import subprocess
 import threading
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import lru_cache
 from typing import NoReturn
 
 from filelock import FileLock
+from sqlalchemy.orm import Session
 
-from db.database import StorageError
+from db.database import Database, StorageError
 from db.repositories import jobs
+from db.repositories.steps import DatabaseStepStore
 from db.tables.jobs import JobRow
 from engine.batching import batches_of
 from engine.errors import ModelError, SumprogError
@@ -77,7 +79,9 @@ class Worker:
         first = together[0]
         if first.kind != EXECUTE:
             return HANDLERS[first.kind](self.workspace, first.payload, self.executor)
-        executor = self.executor(first.payload["fingerprint"])
+        modules = self.executor(first.payload["fingerprint"]).modules.values()
+        store = _WhileRunning(self.database, together)
+        executor = Executor(modules, store)
         if first.priority == jobs.BACKGROUND:
             executor = _InPortions(executor, self._attend_to_people)
         execute_together([job.payload for job in together], executor)
@@ -106,12 +110,28 @@ class Worker:
 
     def _set_state(self, together: Sequence[JobRow], state: str, **fields: object) -> None:
         with self.database.write() as session:
-            jobs.set_states(session, [job.id for job in together], state, **fields)
+            before = jobs.QUEUED if state == jobs.RUNNING else jobs.RUNNING
+            jobs.move_all(session, [job.key for job in together], [before], state, **fields)
 
 
 def _can_join(job: JobRow, first: JobRow) -> bool:
     are_programs = job.kind == first.kind == EXECUTE
     return are_programs and job.payload["fingerprint"] == first.payload["fingerprint"]
+
+
+class _WhileRunning(DatabaseStepStore):
+    """Erasing a person stops the jobs with their words, and no step of those may land later."""
+
+    def __init__(self, database: Database, together: Sequence[JobRow]) -> None:
+        super().__init__(database, together[0].payload["fingerprint"])
+        self.keys = [job.key for job in together]
+
+    def put_in(
+        self, session: Session, made: Mapping[Request, Candidates]
+    ) -> dict[Request, Candidates]:
+        if not jobs.are_running(session, self.keys):
+            raise SumprogError("The job was stopped.")
+        return super().put_in(session, made)
 
 
 class _InPortions(Executor):

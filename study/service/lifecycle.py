@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from db.repositories import names, studies
 from db.tables.studies import StudyItemRow, StudyRow
 from engine.errors import SumprogError
+from study.builder.wordings import forget_wordings
 from study.core.protocol import StudyProtocol
 from study.service.kinds import KINDS, checked_protocol, protocol_of
 from study.service.participants import add_people, new_nonce
@@ -112,6 +113,9 @@ def set_state(workspace: Workspace, study: str, state: State) -> None:
 
 
 def delete_study(workspace: Workspace, study: str, *, with_answers: bool = False) -> None:
+    with workspace.database.read() as session:
+        people = studies.participants_of(session, names.get(session, StudyRow, study).id)
+    with_steps = with_answers and forget_wordings(workspace, [person.id for person in people])
     with workspace.database.write() as session:
         row = names.get(session, StudyRow, study)
         if row.frozen_at and not with_answers:
@@ -120,7 +124,7 @@ def delete_study(workspace: Workspace, study: str, *, with_answers: bool = False
                 "--with-answers."
             )
         studies.delete_study(session, row.id)
-    remove_traces(workspace, "They go with the next erasure, or deletion of a study.")
+    remove_traces(workspace, "They go with the next erasure, or deletion of a study.", with_steps)
 
 
 def list_studies(workspace: Workspace) -> list[StudyInfo]:

@@ -14,6 +14,7 @@ from db.repositories import names, studies
 from db.tables.studies import CLOSED, OPEN, ParticipantRow, StudyRow
 from engine.errors import SumprogError
 from study.builder.typed_text import storable_text
+from study.builder.wordings import forget_wordings
 from study.core.protocol import MAX_LINKS
 from study.core.records import CHECK, COMMENTS, ERASED, HAD_STARTED, RELEASED, Records, label_of
 from study.service.kinds import KINDS, records_of
@@ -102,9 +103,14 @@ def list_participants(workspace: Workspace, study: str) -> list[Participant]:
 
 
 def participant_with(
-    workspace: Workspace, token: str, worker_id: str = "", session_id: str = ""
+    workspace: Workspace,
+    token: str,
+    worker_id: str = "",
+    session_id: str = "",
+    *,
+    admit: bool = True,
 ) -> ParticipantRow:
-    """Return who has come by a link. The open link adds a worker id that it has not seen."""
+    """Return who has come by a link. With `admit`, the open link adds a worker id that is new."""
     nonce, worker_id, session_id = (
         _nonce_in(workspace, token),
         worker_id.strip(),
@@ -119,6 +125,8 @@ def participant_with(
         if session_id:
             check_id(session_id, "session id")
         person = studies.find_worker(session, study.id, worker_id)
+    if person is None and not admit:
+        raise SumprogError(_NOT_VALID)
     if person is None or (session_id and person.session_id is None):
         person = _admit(workspace, study.id, worker_id, session_id)
     check_session(person.session_id, session_id)
@@ -204,9 +212,14 @@ def include(workspace: Workspace, study: str, label: str) -> None:
 def erase(workspace: Workspace, study: str, label: str) -> None:
     """Delete all that a person did, their worker id and their link. Only the label is left."""
     with workspace.database.write() as session:
+        (person := _find(session, study, label)).nonce = None  # So that they type nothing more.
+    # A second call finishes one that was cut off, which may have deleted steps.
+    with_steps = forget_wordings(workspace, [person.id]) or person.outcome == ERASED
+    with workspace.database.write() as session:
         if (person := _find(session, study, label)).outcome != ERASED:
             _delete_all_of(session, person)
-    remove_traces(workspace, f"Finish with `sumprog study erase {study} {label_of(person)}`.")
+    remedy = f"Finish with `sumprog study erase {study} {label_of(person)}`."
+    remove_traces(workspace, remedy, with_steps)
 
 
 def _delete_all_of(session: Session, person: ParticipantRow) -> None:

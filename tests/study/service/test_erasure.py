@@ -14,10 +14,14 @@ import study
 from db import purging
 from db.database import StorageError
 from db.tables.studies import EventRow, TaskRow
+from engine.modules.executor import Executor
+from study.jobs.worker import Worker
 from study.kinds.annotation.gold import annotated_in, rule
 from study.service import journey, lifecycle
 from study.service import participants as people
 from study.service.traces import what_erasure_leaves
+from tests.db.rows import every_row
+from tests.helpers import act, fake_modules
 from tests.study.small_studies import annotation_study, exported, qa_study
 from tests.study.taking_part import first_item, join, take_part
 
@@ -102,6 +106,45 @@ def test_a_ruling_takes_anothers_wording_of_the_tree_or_goes(workspace):
     [summary] = annotated_in(workspace, "s")
     assert (summary.ruling, summary.unsettled, summary.note) == ({}, [0], "the shortest")
     assert WORDS not in json.dumps(exported(workspace) + exported(workspace, "log"))
+
+
+def build_on_wordings(workspace):
+    """P1 builds on their own words, and then on the model's. Return the worker and its modules."""
+    annotation_study(workspace, 1, people_per_item=2)
+    worker, modules = Worker(workspace), fake_modules()
+    worker.executor = lambda fingerprint: Executor(modules, workspace.step_store(fingerprint))
+    builder = first_item(workspace, join(workspace, "s")).builder
+    typed = ["toggle D1", "module compression", f"text I1 {WORDS}", *["module paraphrase"] * 2]
+    chosen = ["clear", "toggle D2", "module compression", "text I4 0 months.", "module paraphrase"]
+    for action in typed + chosen:
+        builder.outputs(act(builder, action).draft)
+    return worker, modules
+
+
+@pytest.mark.parametrize("whole_study", [False, True])
+def test_a_typed_step_leaves_the_jobs_and_the_step_store_and_the_models_own_stay(
+    workspace, whole_study
+):
+    worker, _ = build_on_wordings(workspace)
+    assert worker.do_next_job()
+    assert f"{WORDS} too too" in str(every_row(workspace)["steps"])
+    if whole_study:
+        lifecycle.delete_study(workspace, "s", with_answers=True)
+    else:
+        people.erase(workspace, "s", "P1")
+    rows = every_row(workspace)
+    assert WORDS not in str(rows)
+    assert len(rows["steps"]) == 3 and "0 months. too" in str(rows["steps"])
+    assert not workspace.database.path or files_with(workspace, WORDS) == []
+
+
+def test_a_step_that_is_being_written_does_not_land_after_the_erasure(workspace):
+    worker, (_, paraphrase, _) = build_on_wordings(workspace)
+    paraphrase.rule = lambda text: people.erase(workspace, "s", "P1") or [f"{text} too"]
+    assert worker.do_next_job() and paraphrase.batches
+    rows = every_row(workspace)
+    assert WORDS not in str(rows)
+    assert "failed" not in str(rows["jobs"]) and "done" in str(rows["jobs"])
 
 
 def test_a_link_that_an_earlier_release_erased_before_anyone_came_did_not_start(workspace):

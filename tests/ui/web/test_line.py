@@ -56,12 +56,14 @@ def at_work(workspace):
 def test_no_click_is_saved_after_a_change_from_elsewhere(workspace, at_work, change):
     person, click = at_work
     CHANGES[change](workspace, person)
-    before = every_row(workspace)["actions"]
+    before = every_row(workspace)
     try:
         assert list(click(2)["problems"]) == ["2"]
     except LinkError:
         assert change in ("revoked", "open link replaced", "erased")
-    assert every_row(workspace)["actions"] == before
+    after = every_row(workspace)
+    assert after["actions"] == before["actions"]
+    assert len(after["participants"]) == 1
 
 
 def test_a_repeat_changes_nothing_and_a_new_link_loses_nothing(workspace, at_work):

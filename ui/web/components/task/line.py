@@ -69,7 +69,8 @@ class Line:
 
     def _person(self, outbox: str) -> ParticipantRow:
         try:
-            person = participant_with(self.workspace, *self.link)
+            # Or the open tab of someone who was erased would store their worker id again.
+            person = participant_with(self.workspace, *self.link, admit=False)
         except StorageError:
             raise
         except SumprogError as error:
