@@ -11,7 +11,7 @@ from engine.evidence.support import check_sentences
 from engine.modules.backends.hardware import Hardware
 from engine.search.settings import DEFAULT_PRESET, PRESET_MODULES, search_settings
 from engine.search.sp_search import search
-from engine.summarizers.catalog import SYSTEMS, summarizer_settings
+from engine.summarizers.catalog import ALL_SYSTEMS, summarizer_settings
 from engine.summarizers.interface import executed
 from study.runs.searching import documents_per_batch
 from sumprog.models import Modules, executor_for, summarizer_for
@@ -82,8 +82,8 @@ def summarize(
 ) -> Summary | Results[Summary]:
     """Summarize with a system of `sumprog summarize`. `options` are its flags, such as `model`."""
     documents, settings = documents_of(document), summarizer_settings(system, **options)
-    runs_modules = SYSTEMS[system].runs_modules
-    if SYSTEMS[system].needs_reference or settings.extracts:
+    runs_modules = ALL_SYSTEMS[system].runs_modules
+    if ALL_SYSTEMS[system].needs_reference or settings.extracts:
         needs = "another run" if settings.extracts else "a reference summary"
         raise SumprogError(f"Here '{system}' needs {needs}. Use Workspace.summarize for it.")
     if modules is not None and not runs_modules:

@@ -8,6 +8,7 @@ from hypothesis import settings
 from db.copying import copy_rows
 from study import Workspace, import_corpus
 from study.demo.content import load_demo
+from tests.chat_server import running_chat_server
 from tests.helpers import ARTICLE
 from tests.services import running_postgres
 
@@ -110,3 +111,12 @@ def news(workspace, articles_file):
     """A workspace with a corpus `news` of three documents."""
     import_corpus(workspace, [articles_file], "news")
     return workspace
+
+
+@pytest.fixture
+def chat(monkeypatch):
+    """A scripted endpoint. It is never sent the key of whoever runs the tests."""
+    for variable in ("OPENAI_API_KEY", "SUMPROG_REQUESTS_AT_ONCE", "SUMPROG_REQUEST_SECONDS"):
+        monkeypatch.delenv(variable, raising=False)
+    with running_chat_server() as server:
+        yield server

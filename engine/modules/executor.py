@@ -4,6 +4,7 @@ from engine.errors import SumprogError
 from engine.modules.interface import (
     Candidate,
     Candidates,
+    CostlyModule,
     MemoryStepStore,
     Module,
     Request,
@@ -33,9 +34,11 @@ class Executor:
                 )
         known = self.store.get(wanted)
         for name, module in self.modules.items():
-            if new := [
-                request for request in wanted if request.module == name and request not in known
-            ]:
+            new = [request for request in wanted if request.module == name and request not in known]
+            if new and isinstance(module, CostlyModule):
+                for inputs, candidates in module.as_finished([request.inputs for request in new]):
+                    known |= self.store.put({Request(name, inputs): candidates})
+            elif new:
                 made = module.generate([request.inputs for request in new])
                 known |= self.store.put(
                     dict(zip(new, _as_candidates(name, made, len(new)), strict=True))

@@ -1,7 +1,7 @@
 """What a module is, and where its outputs are kept."""
 
-from collections.abc import Collection, Mapping, Sequence
-from typing import NamedTuple, Protocol
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple, Protocol, runtime_checkable
 
 Inputs = tuple[str, ...]
 
@@ -32,6 +32,14 @@ class Module(Protocol):
 
     def generate(self, batch: Sequence[Inputs]) -> Sequence[Candidates]:
         """Return at least one candidate for each item of the batch, the best first."""
+
+
+@runtime_checkable
+class CostlyModule(Protocol):
+    """A module whose steps are paid for one by one, so that none that is finished may be lost."""
+
+    def as_finished(self, batch: Sequence[Inputs]) -> Iterator[tuple[Inputs, Candidates]]:
+        """Yield each step when it is done. If any failed, raise after the last that did not."""
 
 
 class StepStore(Protocol):

@@ -11,15 +11,20 @@ from pydantic import Field, StringConstraints, model_validator
 
 from engine.errors import SumprogError
 from engine.files import cache_folder, digest_of, folder_digest, replacing
+from engine.modules.backends.endpoint import Address, Temperature
 from engine.modules.guards import GUARDS
 from engine.program.notation import MODULE_NAME
 from engine.validation import Settings, read_toml
 
 SHIPPED_FOLDER = Path(__file__).parent.parent / "weights" / "modules"
+_ONLY_FOR_CHECKPOINTS = ("adapter", "model_digest", "shortlist", "max_input_tokens")
 
 
 class ModuleSpec(Settings):
-    """One module. `adapter` and `model_digest` are content hashes, filled in on reading."""
+    """One module. `adapter` and `model_digest` are content hashes, filled in on reading.
+
+    With an `endpoint`, `model` is the name that the server there knows.
+    """
 
     arity: Literal[1, 2]
     model: str
@@ -31,11 +36,17 @@ class ModuleSpec(Settings):
     max_output_tokens: int = Field(default=96, ge=8)
     shortlist: bool = False
     guards: tuple[str, ...] = ()
+    endpoint: Address | None = None
+    temperature: Temperature = 0.0
 
     @model_validator(mode="after")
     def _check(self) -> Self:
         if unknown := set(self.guards) - set(GUARDS):
             raise ValueError(f"unknown guard '{min(unknown)}' (use {', '.join(GUARDS)})")
+        for key in _ONLY_FOR_CHECKPOINTS if self.endpoint else ("temperature",):
+            if getattr(self, key) != ModuleSpec.model_fields[key].default:
+                has = "an" if self.endpoint else "no"
+                raise ValueError(f"a module with {has} endpoint takes no {key}")
         slots = [f"{{{position}}}" for position in range(self.arity)]
         for prompt in self.prompts:
             rest = prompt.replace(slots[0], "").replace(slots[-1], "")
@@ -70,6 +81,15 @@ class ModuleSet:
     @property
     def arities(self) -> dict[str, int]:
         return {name: spec.arity for name, spec in self.modules.items()}
+
+    @property
+    def requests_per_step(self) -> dict[str, int]:
+        """The most requests that a step makes to each endpoint of the set."""
+        most: dict[str, int] = {}
+        for spec in self.modules.values():
+            if url := spec.endpoint:
+                most[url] = max(most.get(url, 0), spec.beams * len(spec.prompts))
+        return most
 
     def with_settings(self, **changes: Any) -> "ModuleSet":
         """Return the set with the same change made to each module."""
@@ -128,7 +148,7 @@ def arities_in(definition: str) -> dict[str, int]:
 
 def _with_digests(spec: ModuleSpec, folder: Path, adapters: dict[str, Path]) -> ModuleSpec:
     changes = {}
-    if (model := folder / Path(spec.model).expanduser()).is_dir():
+    if not spec.endpoint and (model := folder / Path(spec.model).expanduser()).is_dir():
         changes = {"model": str(model.resolve()), "model_digest": folder_digest(model)}
     if spec.adapter:
         if not (adapter := folder / Path(spec.adapter).expanduser()).is_file():

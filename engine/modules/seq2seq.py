@@ -4,9 +4,11 @@ from collections.abc import Callable, Sequence
 from functools import cache, partial
 from itertools import chain
 
+from engine.modules.backends.endpoint import Endpoint
 from engine.modules.backends.hardware import Hardware
 from engine.modules.backends.interface import Backend, Checkpoint, Decoding, Generation
 from engine.modules.backends.loading import load_backend
+from engine.modules.chat import ChatModule
 from engine.modules.guards import first_failed
 from engine.modules.interface import Candidate, Candidates, Inputs, Module
 from engine.modules.module_set import ModuleSet, ModuleSpec
@@ -61,8 +63,13 @@ class Seq2SeqModule:
 def load_modules(module_set: ModuleSet, hardware: Hardware | None = None) -> list[Module]:
     """Return the set's modules. A model is loaded when it is first needed, and only once."""
     backend_for = cache(partial(load_backend, hardware=hardware or Hardware()))
+    endpoint_for = cache(Endpoint)
     modules: list[Module] = []
     for name, spec in module_set.modules.items():
+        if spec.endpoint:
+            endpoint = partial(endpoint_for, spec.endpoint, spec.model)
+            modules.append(ChatModule(name, spec, endpoint, hardware or Hardware()))
+            continue
         adapter = module_set.adapter_paths[spec.adapter] if spec.adapter else None
         checkpoint = Checkpoint(spec.model, spec.model_digest, adapter, spec.adapter)
         modules.append(Seq2SeqModule(name, spec, partial(backend_for, checkpoint), hardware))

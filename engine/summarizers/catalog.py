@@ -11,13 +11,17 @@ from pydantic import Field
 from engine.corpus.document import Document
 from engine.errors import ModelError, SumprogError
 from engine.files import digest_of
+from engine.modules.backends.endpoint import Address, Endpoint, Temperature
 from engine.modules.backends.hardware import Hardware
+from engine.modules.interface import MemoryStepStore, StepStore
 from engine.summarizers import loaders, oracles
 from engine.summarizers.interface import CUT, FALLBACK, Summarizer
+from engine.summarizers.llm import MAX_REPLY_TOKENS, Llm
 from engine.summarizers.shipped import WEIGHTS_FILE, shipped_weights
 from engine.validation import Settings
 
 DEFAULT_HUB_MODEL = "facebook/bart-large-cnn"
+_LLM_OPTIONS = ("endpoint", "model", "sentences", "temperature", "max_tokens")
 
 NOTES = {
     CUT: "The document is longer than the model reads, so its end was left out.",
@@ -123,10 +127,30 @@ SYSTEMS = {
         needs_reference=True,
     ),
 }
+# Pages and the demo offer only `SYSTEMS`, since neither may name an endpoint.
+LLM_SYSTEMS = {
+    "llm": System(
+        "LLM",
+        "A model behind an endpoint writes a summary with no program.",
+        loaders.llm_summaries,
+        _LLM_OPTIONS,
+    ),
+    "llm-program": System(
+        "LLM program",
+        "A model behind an endpoint writes a program over the whole document.",
+        loaders.llm_programs,
+        _LLM_OPTIONS,
+        runs_modules=True,
+    ),
+}
+ALL_SYSTEMS = SYSTEMS | LLM_SYSTEMS
 
 
 class SummarizerSettings(Settings):
-    """`model` replaces the shipped weights, and `extracts` names a run to replace ExConSumm."""
+    """`model` replaces the shipped weights, and `extracts` names a run to replace ExConSumm.
+
+    With an `endpoint`, `model` is the name that the server there knows.
+    """
 
     system: str
     model: str | None = None
@@ -134,29 +158,32 @@ class SummarizerSettings(Settings):
     sentences: int = Field(default=3, ge=1)
     form: Literal["joint", "extract-and-build"] = "joint"
     seed: int = 0
+    endpoint: Address | None = None
+    temperature: Temperature = 0.0
+    max_tokens: int = Field(default=MAX_REPLY_TOKENS, ge=8)
 
     @property
     def uses_extracts(self) -> bool:
-        options = SYSTEMS[self.system].options
+        options = ALL_SYSTEMS[self.system].options
         return "extracts" in options and ("form" not in options or self.form == "extract-and-build")
 
     @property
     def weights_path(self) -> Path:
         if self.model is None:
-            return shipped_weights(SYSTEMS[self.system].weights or "")
+            return shipped_weights(ALL_SYSTEMS[self.system].weights or "")
         return Path(self.model) / WEIGHTS_FILE
 
     @property
     def is_seq2seq(self) -> bool:
         """Whether the model is a transformers checkpoint, rather than one of our networks."""
-        system = SYSTEMS[self.system]
+        system = ALL_SYSTEMS[self.system]
         if not system.takes_seq2seq or self.model is None:
             return system.default_model is not None
         return not Path(self.model).is_dir() or (Path(self.model) / "config.json").exists()
 
     def record(self) -> dict[str, Any]:
         """Return what a run keeps: the system's own options, and a hash of each of its networks."""
-        system = SYSTEMS[self.system]
+        system = ALL_SYSTEMS[self.system]
         kept = self.model_dump(include=set(system.options), exclude_none=True)
         if system.default_model:
             kept["model"] = self.model or system.default_model
@@ -169,21 +196,25 @@ class SummarizerSettings(Settings):
 
 def summarizer_settings(system: str, **options: Any) -> SummarizerSettings:
     """Return a system's settings. An option that the system would ignore is refused."""
-    if system not in SYSTEMS:
-        raise SumprogError(f"There is no system '{system}'. Use one of: {', '.join(SYSTEMS)}.")
+    if system not in ALL_SYSTEMS:
+        known = ", ".join(ALL_SYSTEMS)
+        raise SumprogError(f"There is no system '{system}'. Use one of: {known}.")
     given = {name: value for name, value in options.items() if value is not None}
-    for name in given.keys() - SYSTEMS[system].options:
-        takers = ", ".join(owner for owner, other in SYSTEMS.items() if name in other.options)
+    for name in given.keys() - ALL_SYSTEMS[system].options:
+        takers = ", ".join(owner for owner, other in ALL_SYSTEMS.items() if name in other.options)
         others = f"These do: {takers}." if takers else "No system does."
-        raise SumprogError(f"The system '{system}' takes no --{name}. {others}")
-    if "extracts" in given and "form" in SYSTEMS[system].options:
+        flag = name.replace("_", "-")
+        raise SumprogError(f"The system '{system}' takes no --{flag}. {others}")
+    if system in LLM_SYSTEMS and not (given.get("endpoint") and given.get("model")):
+        raise SumprogError(f"The system '{system}' needs --endpoint URL and --model NAME.")
+    if "extracts" in given and "form" in ALL_SYSTEMS[system].options:
         given.setdefault("form", "extract-and-build")
-    if "model" in given and Path(given["model"]).is_dir():
+    if system in SYSTEMS and "model" in given and Path(given["model"]).is_dir():
         given["model"] = str(Path(given["model"]).resolve())
     settings = SummarizerSettings.checked({"system": system, **given}, "Summarizer settings")
     if settings.extracts and not settings.uses_extracts:
         raise SumprogError("--form joint draws from the whole document, so it takes no --extracts.")
-    if SYSTEMS[system].needs_reference and settings.sentences > 10:
+    if ALL_SYSTEMS[system].needs_reference and settings.sentences > 10:
         raise SumprogError("An oracle chooses among 10 sentences, so --sentences is at most 10.")
     return settings
 
@@ -193,9 +224,20 @@ def load_summarizer(
     arities: Mapping[str, int],
     hardware: Hardware | None = None,
     extractor: loaders.Extractor | None = None,
+    store: StepStore | None = None,
 ) -> Summarizer:
-    """`extractor` stands in for ExConSumm. Only an oracle is ever given the reference."""
-    system, hardware = SYSTEMS[settings.system], hardware or Hardware()
+    """`extractor` stands in for ExConSumm. Only an oracle is ever given the reference.
+
+    `store` keeps the programs that an LLM has written.
+    """
+    system, hardware = ALL_SYSTEMS[settings.system], hardware or Hardware()
+
+    def llm() -> Llm:
+        if not (settings.endpoint and settings.model):
+            raise ModelError("An LLM needs an endpoint and a model's name.")
+        endpoint = Endpoint(settings.endpoint, settings.model)
+        return Llm(endpoint, settings.temperature, settings.max_tokens)
+
     setup = loaders.Setup(
         system=settings.system,
         model=settings.model or system.default_model or "",
@@ -206,6 +248,8 @@ def load_summarizer(
         arities=arities,
         hardware=hardware,
         eligible=loaders.extracts(hardware, extractor) if settings.uses_extracts else loaders.whole,
+        llm=llm,
+        store=MemoryStepStore() if store is None else store,
     )
     summarizer = system.load(setup)
     if system.needs_reference:

@@ -4,6 +4,7 @@ import json
 import random
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -12,11 +13,13 @@ from safetensors import safe_open
 from engine.corpus.document import Document
 from engine.errors import ModelError
 from engine.modules.backends.hardware import Hardware
+from engine.modules.interface import StepStore
 from engine.program.notation import parse_program
 from engine.program.tree import Leaf, Program
 from engine.summarizers import oracles
 from engine.summarizers.deletion import Selection, deletion_program
 from engine.summarizers.interface import CUT, Summarizer, Summary
+from engine.summarizers.llm import Llm, write_program, write_summary
 from engine.summarizers.random_program import random_program
 from engine.summarizers.shipped import shipped_weights
 
@@ -41,6 +44,8 @@ class Setup:
     arities: Mapping[str, int]
     hardware: Hardware
     eligible: _Eligible
+    llm: Callable[[], Llm]
+    store: StepStore
 
 
 def whole(document: Document) -> tuple[Sequence[int], bool]:
@@ -92,6 +97,14 @@ def hub(setup: Setup) -> Summarizer:
     from engine.summarizers.hub import HubSummarizer
 
     return HubSummarizer(setup.model, setup.hardware)
+
+
+def llm_summaries(setup: Setup) -> Summarizer:
+    return partial(write_summary, setup.llm(), setup.sentences)
+
+
+def llm_programs(setup: Setup) -> Summarizer:
+    return partial(write_program, setup.llm(), setup.sentences, setup.arities, setup.store)
 
 
 def exconsumm(setup: Setup) -> Summarizer:

@@ -34,6 +34,7 @@ from engine.summarizers.random_program import random_tree
 from engine.wording import counted
 from study.runs.browsing import read_output
 from study.runs.fill import fill_run, pending_documents
+from study.runs.requests import announce_search
 from study.runs.run_plan import RunPlan
 from study.runs.searching import documents_per_batch
 from study.runs.summarizing import prepare_summary
@@ -74,9 +75,9 @@ class Lab:
     def programs(self, beams: int | None = None, **changes: Any) -> list[Program]:
         """Search with some settings changed."""
         settings = SearchSettings.checked(self.settings.model_dump() | changes, "Search settings")
-        executor = self._executor(
-            self.modules.with_settings(beams=beams) if beams else self.modules
-        )
+        modules = self.modules.with_settings(beams=beams) if beams else self.modules
+        announce_search(modules, self.documents, settings)
+        executor = self._executor(modules)
         found = []
         for batch in batches_of(
             self.documents, documents_per_batch(self.hardware.device, settings)

@@ -12,6 +12,7 @@ from db.tables.runs import CorpusRow, DocumentRow, RunRow
 from engine.corpus.document import Document
 from engine.errors import SumprogError
 from engine.evidence.sources import summary_sources
+from engine.modules.backends.endpoint import AT_ONCE_VARIABLE
 from engine.modules.backends.hardware import Hardware
 from engine.modules.executor import Executor, as_executor
 from engine.modules.interface import Module
@@ -21,6 +22,7 @@ from engine.search.outcomes import Searched, search_each
 from engine.search.settings import SearchSettings, as_when_begun
 from engine.search.sp_search import usable_arities
 from study.runs.fill import OnProgress, Progress, fill_run, pending_documents
+from study.runs.requests import announce_search
 from study.runs.run_plan import RunPlan, source_run
 from study.workspace.workspace import Workspace
 
@@ -57,6 +59,14 @@ def search_corpus(
         {name: value for name, value in plan.settings.items() if name != OWN_MODULES}
     )
     pending = pending_documents(workspace, plan, limit, plan.source)
+    if isinstance(chosen, ModuleSet) and chosen.requests_per_step:
+        if ray is not None:
+            raise SumprogError(
+                "Ray's workers cannot read the step store, so they would pay for steps twice. "
+                f"Leave out --ray, and set {AT_ONCE_VARIABLE} to ask an endpoint more at a time."
+            )
+        documents = pending_documents(workspace, plan, limit, plan.source).documents
+        announce_search(chosen, documents, settings)
     with _searcher(workspace, chosen, hardware or Hardware(), ray, batch_size) as search:
 
         def work(documents: Iterable[Document]) -> Iterator[list[Searched]]:

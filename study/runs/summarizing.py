@@ -20,10 +20,12 @@ from engine.modules.module_set import ModuleSet, load_module_set
 from engine.modules.seq2seq import load_modules
 from engine.outcomes import Outcome, attempt
 from engine.search.settings import DEFAULT_PRESET, PRESET_MODULES
-from engine.summarizers.catalog import SYSTEMS, SummarizerSettings, load_summarizer
+from engine.summarizers.catalog import ALL_SYSTEMS, SummarizerSettings, load_summarizer
 from engine.summarizers.extracts import extracted_sentences
 from engine.summarizers.interface import Summary, executed
 from study.runs.fill import OnProgress, Progress, fill_run, pending_documents
+from study.runs.llm_summaries import llm_outcomes
+from study.runs.requests import announce_summaries
 from study.runs.run_plan import RunPlan, source_run
 from study.workspace.workspace import Workspace
 
@@ -47,11 +49,11 @@ def summarize_corpus(
         plan = plan_summaries(session, corpus, run, settings, modules)
     pending, modules = pending_documents(workspace, plan, limit), plan.modules
     extractor = partial(_extracted, workspace, plan.source) if plan.source else None
-    summarizer = load_summarizer(settings, modules.arities if modules else {}, hardware, extractor)
-    executor = None
-    if modules:
-        store = workspace.step_store(modules.fingerprint)
-        executor = Executor(load_modules(modules, hardware), store)
+    store = workspace.step_store(modules.fingerprint) if modules else None
+    executor = Executor(load_modules(modules, hardware), store) if modules else None
+    arities = modules.arities if modules else {}
+    summarizer = load_summarizer(settings, arities, hardware, extractor, store)
+    announce_summaries(settings, modules, pending.count)
     size = 1 if settings.is_seq2seq else DOCUMENTS_PER_BATCH[hardware.device]
     if settings.system == "lead":  # It takes less time than a commit does.
         size = ROWS_PER_PIECE
@@ -61,6 +63,8 @@ def summarize_corpus(
         return executed(batch, summaries, executor) if executor else summaries
 
     def work(documents: Iterator[Document]) -> Iterator[list[Outcome[Summary]]]:
+        if settings.endpoint:
+            return llm_outcomes(summarizer, executor, documents)
         return (attempt(batch, summarize) for batch in batches_of(documents, size))
 
     progress = fill_run(
@@ -79,7 +83,7 @@ def plan_summaries(
     modules: ModuleSet | None = None,
 ) -> RunPlan:
     modules, corpus_row = _modules_for(settings, modules), names.get(session, CorpusRow, corpus)
-    if SYSTEMS[settings.system].needs_reference and not corpora.has_references(
+    if ALL_SYSTEMS[settings.system].needs_reference and not corpora.has_references(
         session, corpus_row.id
     ):
         raise SumprogError(f"An oracle needs reference summaries, and '{corpus}' has none.")
@@ -101,7 +105,7 @@ def prepare_summary(document: DocumentRow, outcome: Outcome[Summary]) -> NewOutp
 
 
 def _modules_for(settings: SummarizerSettings, given: ModuleSet | None) -> ModuleSet | None:
-    if SYSTEMS[settings.system].runs_modules:
+    if ALL_SYSTEMS[settings.system].runs_modules:
         return given or load_module_set(PRESET_MODULES[DEFAULT_PRESET])
     if given:
         raise SumprogError(f"The system '{settings.system}' runs no modules.")

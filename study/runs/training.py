@@ -19,6 +19,7 @@ from engine.training.fitting import Schedule
 from engine.training.generator import Objective, train_generator
 from engine.training.pairs import Pair, pairs_from_program
 from study.runs.browsing import read_run
+from study.runs.requests import announce_programs
 from study.workspace.workspace import Workspace
 
 
@@ -62,6 +63,8 @@ def train_generator_on_run(
             f"The run '{run}' uses the module '{min(unknown)}', which no kept module set has."
         )
     hardware = Hardware(device=device).resolved()
+    measured = min(len(searched), objective.measured_documents)
+    announce_programs(modules, measured, "Training stores none of these steps.")
     train_generator(
         searched,
         kind,

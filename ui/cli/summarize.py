@@ -4,7 +4,8 @@ import typer
 
 from engine.modules.backends.hardware import Hardware
 from engine.modules.module_set import load_module_set
-from engine.summarizers.catalog import NOTES, SYSTEMS, summarizer_settings
+from engine.summarizers.catalog import ALL_SYSTEMS, NOTES, summarizer_settings
+from engine.summarizers.llm import MAX_REPLY_TOKENS
 from engine.wording import counted
 from study.runs.summarizing import summarize_corpus
 from ui.cli.common import Backend, Db, Device, Limit, existing, note
@@ -17,16 +18,25 @@ app = typer.Typer()
 def summarize(
     corpus: str,
     run: Annotated[str, typer.Option(help="A name for the run.")],
-    system: Annotated[str, typer.Option(help=f"One of: {', '.join(SYSTEMS)}.")],
+    system: Annotated[str, typer.Option(help=f"One of: {', '.join(ALL_SYSTEMS)}.")],
     limit: Limit = None,
     model: Annotated[
-        str | None, typer.Option(help="A folder from `sumprog train`, or a seq2seq checkpoint.")
+        str | None,
+        typer.Option(help="A folder from `sumprog train`, a seq2seq checkpoint, or an LLM's name."),
+    ] = None,
+    endpoint: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="An OpenAI-compatible API, for llm and llm-program."),
+    ] = None,
+    temperature: Annotated[float | None, typer.Option(help="The LLM's. Default: 0.")] = None,
+    max_tokens: Annotated[
+        int | None, typer.Option(help=f"The LLM's longest reply. Default: {MAX_REPLY_TOKENS}.")
     ] = None,
     extracts: Annotated[
         str | None, typer.Option(metavar="RUN", help="An extractive run, in place of ExConSumm.")
     ] = None,
     sentences: Annotated[
-        int | None, typer.Option(help="How many lead takes, or an oracle may take. Default: 3.")
+        int | None, typer.Option(help="How many lead takes, or an oracle or LLM may. Default: 3.")
     ] = None,
     form: Annotated[
         Literal["joint", "extract-and-build"] | None,
@@ -42,7 +52,15 @@ def summarize(
 ) -> None:
     """Summarize each document with a model, a baseline or an oracle. The same command resumes."""
     settings = summarizer_settings(
-        system, model=model, extracts=extracts, sentences=sentences, form=form, seed=seed
+        system,
+        model=model,
+        extracts=extracts,
+        sentences=sentences,
+        form=form,
+        seed=seed,
+        endpoint=endpoint,
+        temperature=temperature,
+        max_tokens=max_tokens,
     )
     with progress_bar("Summarizing") as show:
         result = summarize_corpus(
