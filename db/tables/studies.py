@@ -12,7 +12,10 @@ OPEN, PAUSED, CLOSED = "open", "paused", "closed"
 
 
 class StudyRow(Hideable, Base):
-    """`nonce` is half of the open link, and null while there is none."""
+    """`nonce` is half of the open link, and null while there is none.
+
+    `taken_by` marks a copy of a study whose participants are all one model, and names both.
+    """
 
     __tablename__ = "studies"
 
@@ -23,6 +26,7 @@ class StudyRow(Hideable, Base):
     state: Mapped[str] = mapped_column(default=OPEN)
     nonce: Mapped[str | None] = mapped_column(unique=True)
     frozen_at: Mapped[datetime | None]
+    taken_by: Mapped[JsonObject | None]
     created_at: Mapped[Created]
 
 

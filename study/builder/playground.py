@@ -16,12 +16,13 @@ from engine.corpus.sentences import split_sentences
 from engine.errors import SumprogError
 from engine.modules.module_set import load_module_set
 from engine.program.serial import program_from_json
-from engine.program.tree import Leaf, NoSource, Program, Tree
+from engine.program.tree import Program
 from engine.search.settings import DEFAULT_PRESET, PRESET_MODULES, search_settings
 from engine.summarizers.catalog import SYSTEMS
 from engine.summarizers.interface import Summary
 from study.builder.builder import Builder
 from study.builder.draft import Draft
+from study.builder.rebuilding import actions_for
 from study.jobs.generating import generation_payload, summary_from_json
 from study.jobs.model_jobs import Work, ask_now, search_of
 from study.workspace.workspace import Workspace
@@ -120,7 +121,7 @@ def open_copy(
     with workspace.database.write() as session:
         new = _pasted_text(session, document.sentences, summary, fingerprint)
         sizes = len(document.sentences), len(_targets(summary, len(program.trees)))
-        actions = _actions_for(program, Draft(*sizes, kept_arities(session, new.fingerprint)))
+        actions = actions_for(program, Draft(*sizes, kept_arities(session, new.fingerprint)))
         untouched = (
             earlier.row.draft.key
             for earlier in _recent_like(session, new)
@@ -158,43 +159,6 @@ def _add(session: Session, pasted: PastedTextRow, copied: Sequence[tuple[str, st
         key = f"{pasted_texts.COPIED}{at}"
         session.add(ActionRow(draft_id=draft.id, revision=at, key=key, kind=kind, target=target))
     return draft.key
-
-
-def _actions_for(program: Program, draft: Draft) -> list[tuple[str, str]]:
-    """Return what a person would do to build `program`, so that undo takes it apart again."""
-    actions = []
-
-    def act(kind: str, target: str = "") -> None:
-        draft.apply(kind, target)
-        if draft.notice:
-            raise SumprogError(f"The builder cannot hold this program. {draft.notice}")
-        actions.append((kind, target))
-
-    def select(names: Sequence[str]) -> None:
-        act("clear")
-        for name in names:
-            act("toggle", name)
-
-    def build(tree: Tree) -> str:
-        if isinstance(tree, Leaf):
-            return f"D{tree.index + 1}"
-        if tree.module not in draft.arities:
-            raise SumprogError(f"The builder has no module '{tree.module}'.")
-        select([build(child) for child in tree.children])
-        act("module", tree.module)
-        name = draft.state.selection[0]
-        if tree.text:  # A search may have chosen a later candidate than the builder would.
-            act("text", f"{name} {tree.text}")
-        return name
-
-    for root in program.trees:
-        if isinstance(root, NoSource):
-            act("unsourced")
-        else:
-            select([build(root)])
-            act("use")
-    act("sentence", "1")
-    return actions
 
 
 def open_pasted_text(workspace: Workspace, key: str) -> PastedText | None:

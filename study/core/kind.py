@@ -8,6 +8,7 @@ from sqlalchemy.orm import Session
 
 from db.tables.studies import ParticipantRow, StudyItemRow, TaskRow
 from study.core.assignment import Stop
+from study.core.comparison import Measure
 from study.core.fields import Layout
 from study.core.protocol import StudyProtocol
 from study.core.records import Records, Response
@@ -27,6 +28,18 @@ class Grading:
     screen: Callable[[Session, ParticipantRow], Screen]
     save: Callable[[Session, ParticipantRow, str, Mapping[str, Any]], bool]
     undo: Callable[[Session, ParticipantRow, str], None]
+
+
+@dataclass(frozen=True, slots=True)
+class ForModels(Generic[P]):
+    """What a kind adds if a model can take it. `measures` are compared with people's.
+
+    `finish` does what the worker would. `examples` counts a path's items that ask nothing.
+    """
+
+    measures: Callable[[Records[P]], Iterator[Measure]]
+    finish: Callable[[Workspace, Records[P]], None] = lambda workspace, records: None
+    examples: Callable[[P], int] = lambda protocol: 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -54,5 +67,6 @@ class Kind(Generic[P]):
     arm: Callable[[P, ParticipantRow], str | None] = lambda protocol, person: None
     presets: Mapping[str, Mapping[str, Any]] = field(default_factory=dict)
     grading: Grading | None = None
+    for_models: ForModels[P] | None = None
     progress_note: Callable[[Records[P]], str] = lambda records: ""
     forget: Callable[[Session, ParticipantRow], None] = lambda session, person: None

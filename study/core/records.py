@@ -117,7 +117,8 @@ def _started(session: Session, study: StudyRow, people: list[ParticipantRow]) ->
 
 
 def label_of(person: ParticipantRow) -> str:
-    return f"{GRADER if person.is_grader else 'P'}{person.number}"
+    letter = GRADER if person.is_grader else "M" if person.study.taken_by else "P"
+    return f"{letter}{person.number}"
 
 
 def statuses_of(

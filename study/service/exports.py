@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import asdict, fields
 from datetime import UTC, datetime
 
-from db.repositories import studies
+from db.repositories import names, studies
+from db.tables.studies import StudyRow
 from engine.errors import SumprogError
 from study.core.records import label_of
 from study.runs.exporting import Record, Rows
@@ -23,7 +24,11 @@ def export_study(workspace: Workspace, study: str, table: str = "answers") -> Ro
     """Yield the rows of one table: `answers`, `participants`, `log` or `workers`."""
     if table not in TABLES:
         raise SumprogError(f"A study has no table '{table}'. Use one of: {', '.join(TABLES)}.")
-    return TABLES[table](workspace, study)
+    rows = TABLES[table](workspace, study)
+    with workspace.database.read() as session:
+        if not (taken_by := names.get(session, StudyRow, study).taken_by):
+            return rows
+    return Rows(["model", *rows.columns], [{"model": taken_by["model"]} | row for row in rows])
 
 
 def _answers(workspace: Workspace, study: str) -> Rows:

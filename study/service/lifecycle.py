@@ -23,12 +23,16 @@ State = Literal["open", "paused", "closed"]
 
 @dataclass(frozen=True, slots=True)
 class StudyInfo:
-    """`frozen_at` is when the first participant consented. From then on the protocol is fixed."""
+    """`frozen_at` is when the first participant consented. From then on the protocol is fixed.
+
+    `model` names the one whose copy of a study this is.
+    """
 
     name: str
     protocol: StudyProtocol
     state: str
     frozen_at: datetime | None
+    model: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,6 +83,8 @@ def revise_study(
     plan = plan_study(workspace, protocol, source)
     with workspace.database.write() as session:
         row = names.get(session, StudyRow, plan.protocol.name)
+        if row.taken_by:
+            raise SumprogError(f"'{row.name}' is a model's copy. Revise '{row.taken_by['study']}'.")
         if row.frozen_at:
             raise SumprogError(
                 f"The protocol of '{row.name}' has been frozen since its first participant "
@@ -119,8 +125,9 @@ def delete_study(workspace: Workspace, study: str, *, with_answers: bool = False
     with workspace.database.write() as session:
         row = names.get(session, StudyRow, study)
         if row.frozen_at and not with_answers:
+            who = "A model has" if row.taken_by else "People have"
             raise SumprogError(
-                f"People have taken part in '{study}'. Export it first, then delete it with "
+                f"{who} taken part in '{study}'. Export it first, then delete it with "
                 "--with-answers."
             )
         studies.delete_study(session, row.id)
@@ -130,7 +137,13 @@ def delete_study(workspace: Workspace, study: str, *, with_answers: bool = False
 def list_studies(workspace: Workspace) -> list[StudyInfo]:
     with workspace.database.read() as session:
         return [
-            StudyInfo(row.name, protocol_of(row), row.state, row.frozen_at)
+            StudyInfo(
+                row.name,
+                protocol_of(row),
+                row.state,
+                row.frozen_at,
+                (row.taken_by or {}).get("model"),
+            )
             for row in names.every(session, StudyRow)
         ]
 

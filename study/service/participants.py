@@ -29,7 +29,8 @@ _NOT_VALID = "This link is not valid. Check that it was copied whole, or ask for
 
 @dataclass(frozen=True, slots=True)
 class Participant:
-    """A line of the progress board. `token` is None once the link is revoked.
+    """A line of the progress board. `token` is None once the link is revoked, and
+    empty for a model.
 
     `flag` is a mark against someone who skipped more items than they answered.
     """
@@ -92,6 +93,8 @@ def add_participants(
         raise SumprogError(f"Make from 1 to {MAX_LINKS:,} links at a time.")
     with workspace.database.write() as session:
         row = names.get(session, StudyRow, study)
+        if count and not graders:
+            _check_takes_people(row)
         if graders and count and not KINDS[row.kind].grading:
             raise SumprogError(f"'{study}' is a {row.kind} study, which has no graders.")
         return [label_of(person) for person in add_people(session, row, count, is_grader=graders)]
@@ -118,6 +121,8 @@ def participant_with(
     )
     with workspace.database.read() as session:
         if person := studies.participant_by_nonce(session, nonce):
+            if _is_model(person):
+                raise SumprogError(_NOT_VALID)
             return person
         if (study := studies.study_by_nonce(session, nonce)) is None:
             raise SumprogError(_NOT_VALID)
@@ -159,6 +164,8 @@ def set_open_link(workspace: Workspace, study: str, wanted: bool) -> None:
     """Revoke the open link, and make a new one if one is `wanted`."""
     with workspace.database.write() as session:
         row = names.get(session, StudyRow, study)
+        if wanted:
+            _check_takes_people(row)
         row.nonce = new_nonce() if wanted else None
         studies.log(session, row, "open link issued" if wanted else "open link revoked")
 
@@ -173,6 +180,8 @@ def revoke_link(workspace: Workspace, study: str, label: str) -> None:
 def reissue_link(workspace: Workspace, study: str, label: str) -> str:
     """Give a person a new link to where they were, in place of the old. Return their label."""
     with _changing(workspace, study, label) as (session, person):
+        if _is_model(person):
+            _check_takes_people(person.study)
         person.nonce, person.session_id = new_nonce(), None
         studies.log(session, person, "link reissued")
         return label_of(person)
@@ -261,7 +270,7 @@ def _describe(workspace: Workspace, records: Records[Any], person: ParticipantRo
     )
     return Participant(
         label=label_of(person),
-        token=person.nonce and _token(workspace, person.nonce),
+        token="" if _is_model(person) else person.nonce and _token(workspace, person.nonce),
         is_grader=person.is_grader,
         worker_id=person.worker_id,
         session_id=person.session_id,
@@ -278,6 +287,18 @@ def _describe(workspace: Workspace, records: Records[Any], person: ParticipantRo
         comment="".join(answer["comment"] for answer in records.answers_in(person, COMMENTS)),
         flag=records.skipping_flag(person),
     )
+
+
+def _is_model(person: ParticipantRow) -> bool:
+    return person.study.taken_by is not None and not person.is_grader
+
+
+def _check_takes_people(study: StudyRow) -> None:
+    if study.taken_by:
+        raise SumprogError(
+            f"'{study.name}' holds a model's answers, so no person can take part in it. "
+            f"Make links for '{study.taken_by['study']}'."
+        )
 
 
 def _link(server_url: str, token: str) -> str:

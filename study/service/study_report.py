@@ -13,6 +13,7 @@ from study.core.records import ACTIVE, Records
 from study.core.reporting.report import Report, not_final
 from study.service import turnout
 from study.service.kinds import KINDS, records_of
+from study.service.models import reporting
 from study.service.progress import progress_of
 from study.workspace.workspace import Workspace
 
@@ -26,7 +27,8 @@ def build_report(workspace: Workspace, study: str) -> Report:
     warnings = [caveat.strip(), _closed_early(records, share), *found.warnings]
     design = kind.design(protocol, list(records.items.values()))
     digest = hashlib.sha256(json.dumps(records.study.protocol, sort_keys=True).encode())
-    return Report(
+    procedure = reporting.procedure if records.study.taken_by else turnout.procedure
+    report = Report(
         study,
         records.study.kind,
         kind.title,
@@ -37,10 +39,11 @@ def build_report(workspace: Workspace, study: str) -> Report:
         [replace(section, caption=caveat + section.caption) for section in found.sections]
         + turnout.people_sections(records),
         [*filter(None, warnings), *turnout.people_warnings(records)],
-        " ".join([design, turnout.procedure(records), found.analysis]),
+        " ".join([design, procedure(records), found.analysis]),
         f"{found.signature}|bootstrap:crossed,{RESAMPLES}|seed:{protocol.seed}"
         f"|protocol:{digest.hexdigest()[:12]}",
     )
+    return reporting.with_models(workspace, records, report)
 
 
 def study_report(workspace: Workspace, study: str) -> dict[str, Any]:

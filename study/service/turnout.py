@@ -48,10 +48,13 @@ def people_sections(records: Records[Any]) -> list[Section]:
     sections = []
     if records.started:
         people = by_status(records)
-        caption = "Everyone who consented. The answers of excluded people are in no figure."
+        who, caption = "People", "Everyone who consented."
+        if records.study.taken_by:
+            who, caption = "Model", "Every participant that started."
+        caption += " The answers of those who are excluded are in no figure."
         if (seconds := _median_seconds(records)) is not None:
             caption += f" The median time on an answered item is {seconds:.0f} s."
-        table = Table(["", *map(str.capitalize, people)], [["People", *map(str, people.values())]])
+        table = Table(["", *map(str.capitalize, people)], [[who, *map(str, people.values())]])
         sections.append(Section("Participants", caption, table))
     if rows := _exclusions(records):
         sections.append(Section("Exclusions", "", Table(["Who", "Reason"], rows), is_text=True))

@@ -23,11 +23,13 @@ from study.service.progress import study_progress
 from study.service.study_report import build_report
 from study.service.traces import what_erasure_leaves
 from study.workspace.workspace import Workspace
+from ui.cli import simulate
 from ui.cli.common import AsJson, Db, Encoding, existing, note, output_file
 
 app = typer.Typer(
     help="Create studies, hand out their links and report on them.", no_args_is_help=True
 )
+app.add_typer(simulate.app)
 
 Who = Annotated[str, typer.Argument(help="A label such as P3, or a worker id.")]
 WhoOrOpen = Annotated[

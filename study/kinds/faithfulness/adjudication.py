@@ -35,9 +35,9 @@ def adjudicate(
 
 
 def steps_rated_in(workspace: Workspace, run: str) -> list[RatedStep]:
-    """Return a run's steps from every faithfulness study. Two studies may each have one step."""
+    """Return a run's steps from people's faithfulness studies. Two may each have one step."""
     with workspace.database.read() as session:
-        rows = names.every(session, StudyRow)
+        rows = [row for row in names.every(session, StudyRow) if not row.taken_by]
     return [
         step
         for row in rows

@@ -1,5 +1,6 @@
 from study.core.kind import Kind
 from study.kinds.faithfulness import form, protocol, ratings, report, tasks
+from study.kinds.faithfulness.for_models import FOR_MODELS
 
 FAITHFULNESS = Kind(
     title="Module faithfulness",
@@ -11,6 +12,7 @@ FAITHFULNESS = Kind(
     screen=tasks.screen,
     design=report.design,
     findings=report.findings,
+    for_models=FOR_MODELS,
     export=ratings.export,
     columns=ratings.columns,
 )

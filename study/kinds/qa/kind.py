@@ -1,5 +1,6 @@
 from study.core.kind import Grading, Kind
 from study.kinds.qa import answers, form, grading, protocol, report, tasks
+from study.kinds.qa.for_models import FOR_MODELS
 
 QA = Kind(
     title="Question answering",
@@ -11,6 +12,7 @@ QA = Kind(
     screen=tasks.screen,
     design=report.design,
     findings=report.findings,
+    for_models=FOR_MODELS,
     export=answers.export,
     columns=answers.columns,
     grading=Grading(grading.next_form, grading.save_grade, grading.undo_grade),
