@@ -4,6 +4,8 @@ import json
 import math
 import re
 from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
 from typing import Any
 
 import ctranslate2
@@ -11,7 +13,7 @@ from tokenizers import Tokenizer
 
 from engine.errors import ModelError
 from engine.modules.backends.hardware import usable_cores
-from engine.modules.backends.int8_cache import converted
+from engine.modules.backends.int8_cache import load_converted
 from engine.modules.backends.interface import (
     SAMPLING_TOP_K,
     Checkpoint,
@@ -33,8 +35,10 @@ _SETTLED = {
 
 class CTranslate2Backend:
     def __init__(self, checkpoint: Checkpoint, threads: int | None = None) -> None:
-        folder = converted(checkpoint, "engine.modules.backends.conversion")
-        threads = threads or usable_cores()
+        load = partial(self._load, threads=threads or usable_cores())
+        load_converted(checkpoint, "engine.modules.backends.conversion", load)
+
+    def _load(self, folder: Path, threads: int) -> None:
         # Replicas that share the weights keep cores busier than threads inside one small product.
         replicas = min(threads, MAX_REPLICAS)
         self.translator = ctranslate2.Translator(

@@ -1,6 +1,8 @@
 """Checkpoints other than the shipped one, and machines other than this one."""
 
+import os
 import shutil
+import subprocess
 
 import pytest
 import torch
@@ -9,6 +11,7 @@ from transformers import PegasusConfig, PegasusForConditionalGeneration
 
 from engine import Hardware, load_module_set, load_modules
 from engine.modules.backends import devices, int8_cache
+from engine.modules.backends.ctranslate2_backend import CTranslate2Backend
 from engine.modules.backends.interface import Checkpoint
 
 
@@ -35,6 +38,30 @@ def test_pegasus_loads_and_keeps_within_its_positions(pegasus, tmp_path, backend
     [module] = load_modules(load_module_set(toml), Hardware(backend, "cpu"))
     [short], [long] = module.generate([("The ferry sailed.",), ("The ferry sailed and " * 20,)])
     assert (short.flaw, long.flaw) == ("output-too-long", "input-too-long")
+
+
+@pytest.mark.parametrize(
+    ("name", "has_sizes"),
+    [("model.bin", False), ("tokenizer.json", False), ("model.bin", True), ("vmap.txt", True)],
+)
+def test_a_converted_model_that_is_cut_short_is_converted_again(
+    pegasus, tmp_path, monkeypatch, name, has_sizes
+):
+    def copy(command, **_):
+        conversions.append(shutil.copytree(whole, command[-1]))
+        return subprocess.CompletedProcess(command, 0)
+
+    checkpoint, conversions = Checkpoint(str(pegasus)), []
+    whole = int8_cache.converted(checkpoint, "engine.modules.backends.conversion")
+    folder = shutil.copytree(whole, tmp_path / "int8" / whole.name)
+    monkeypatch.setenv("SUMPROG_CACHE", str(tmp_path))
+    monkeypatch.setattr(int8_cache.subprocess, "run", copy)
+    os.truncate(folder / name, (folder / name).stat().st_size // 2)
+    if not has_sizes:
+        (folder / "sizes.json").unlink(missing_ok=True)
+    for _ in range(2):
+        assert CTranslate2Backend(checkpoint, 1).count_tokens("The ferry sailed.")
+    assert (len(conversions), (folder / name).read_bytes()) == (1, (whole / name).read_bytes())
 
 
 def test_a_folder_that_is_trained_again_in_place_is_converted_again(tmp_path, monkeypatch):
