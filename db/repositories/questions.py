@@ -1,11 +1,30 @@
 from collections import defaultdict
+from collections.abc import Sequence
 
-from sqlalchemy import select
+from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
 
 from db.repositories import visible
 from db.tables.runs import DocumentRow
 from db.tables.studies import QuestionRow
+
+NewQuestion = tuple[int, str, str]
+
+
+def add(session: Session, new: Sequence[NewQuestion], source: str) -> None:
+    """Each has its document's id, its text and its answer."""
+    rows = [
+        {"document_id": document_id, "question": question, "answer": answer, "source": source}
+        for document_id, question, answer in new
+    ]
+    if rows:
+        session.connection().execute(insert(QuestionRow), rows)
+
+
+def version(session: Session) -> object:
+    """Return a value that changes when a question is added, replaced or removed."""
+    last = select(QuestionRow.__table__).order_by(QuestionRow.id.desc()).limit(1)
+    return session.scalar(select(func.count(QuestionRow.id))), session.execute(last).first()
 
 
 def questions_in(session: Session, corpus_id: int) -> dict[str, list[QuestionRow]]:

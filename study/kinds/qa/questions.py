@@ -7,8 +7,9 @@ from pathlib import Path
 from sqlalchemy.orm import Session
 
 from db.repositories import corpora, names, questions
+from db.repositories.questions import NewQuestion
 from db.tables.runs import CorpusRow, DocumentRow
-from db.tables.studies import QuestionRow
+from engine.batching import batches_of
 from engine.corpus.document import Document
 from engine.corpus.readers import read_rows
 from engine.corpus.readers.columns import ID, Role
@@ -19,6 +20,7 @@ from study.builder.typed_text import storable_text
 from study.workspace.workspace import Workspace
 
 MAX_QUESTIONS_PER_DOCUMENT = 20
+ROWS_PER_READ = 500
 WRITTEN_HERE = "written by the researchers from the reference summaries"
 
 Pair = tuple[str, str]
@@ -45,20 +47,22 @@ def import_questions(
     encoding: str | None = None,
 ) -> QuestionImport:
     """Add questions from rows with an id and either a question and an answer, or a list of them."""
-    report, source = QuestionImport(), source or f"imported from {Path(path).name}"
-    with workspace.database.write() as session:
-        corpus_id = names.get(session, CorpusRow, corpus).id
-        for row in read_rows(Path(path), ReadOptions(encoding=encoding)):
-            key, pairs = row.identifier(row.column(_ID)), _pairs_in(row)
-            try:
-                added = _add(session, _document(session, corpus_id, key), pairs, source)
-            except SumprogError as error:
-                raise row.error(str(error)) from None
-            report.added += added
-            report.already_there += len(pairs) - added
-        if not report.added + report.already_there:
-            raise SumprogError(f"There are no questions in {path}, so nothing was imported.")
-    return report
+    source = source or f"imported from {Path(path).name}"
+    rows = [
+        (Row(row.place, {}), row.identifier(row.column(_ID)), _pairs_in(row))
+        for row in read_rows(Path(path), ReadOptions(encoding=encoding))
+    ]
+    if not (given := sum(len(pairs) for *_, pairs in rows)):
+        raise SumprogError(f"There are no questions in {path}, so nothing was imported.")
+    while True:  # Checked with no lock held, and so again if someone wrote a question meanwhile.
+        with workspace.database.read() as session:
+            corpus_row, before = names.get(session, CorpusRow, corpus), questions.version(session)
+            new = _new_in(session, corpus_row.id, rows)
+        with workspace.database.write() as session:
+            names.check_not_deleted(session, corpus_row)
+            if questions.version(session) == before:
+                questions.add(session, new, source)
+                return QuestionImport(len(new), given - len(new))
 
 
 def read_questions(workspace: Workspace, corpus: str) -> dict[str, list[Pair]]:
@@ -87,7 +91,27 @@ def write_questions(
         for row in questions.questions_on(session, document.id):
             if (row.question, row.answer) not in pairs:
                 session.delete(row)
-        _add(session, document, pairs, source)
+        known = {row.question: row.answer for row in questions.questions_on(session, document.id)}
+        questions.add(session, [(document.id, *pair) for pair in _merge(known, pairs)], source)
+
+
+def _new_in(
+    session: Session, corpus_id: int, rows: Sequence[tuple[Row, str, list[Pair]]]
+) -> list[NewQuestion]:
+    known = {
+        key: {row.question: row.answer for row in stored}
+        for key, stored in questions.questions_in(session, corpus_id).items()
+    }
+    new: list[NewQuestion] = []
+    for batch in batches_of(rows, ROWS_PER_READ):
+        found = corpora.documents_by_key(session, corpus_id, {key for _, key, _ in batch})
+        for row, key, pairs in batch:
+            try:
+                document = found.get(key) or _document(session, corpus_id, key)
+                new += ((document.id, *pair) for pair in _merge(known.setdefault(key, {}), pairs))
+            except SumprogError as error:
+                raise row.error(str(error)) from None
+    return new
 
 
 def _document(session: Session, corpus_id: int, key: str) -> DocumentRow:
@@ -118,18 +142,14 @@ def _text(cell: object) -> str:
     return "" if cell is None else str(cell)
 
 
-def _add(session: Session, document: DocumentRow, pairs: Sequence[Pair], source: str) -> int:
-    known = {row.question: row.answer for row in questions.questions_on(session, document.id)}
+def _merge(known: dict[str, str], pairs: Sequence[Pair]) -> list[Pair]:
+    """Add the pairs to a document's `known` answers, and return those that are new."""
     before = len(known)
     for question, answer in ([" ".join(storable_text(t).split()) for t in pair] for pair in pairs):
         if not question or not answer:
             raise SumprogError("Each question needs its text and an answer.")
-        if question not in known:
-            row = QuestionRow(document_id=document.id, question=question, answer=answer)
-            row.source = source
-            session.add(row)
         if known.setdefault(question, answer) != answer:
             raise SumprogError(f"The question '{question}' already has another answer.")
     if len(known) > MAX_QUESTIONS_PER_DOCUMENT:
         raise SumprogError(f"A document is limited to {MAX_QUESTIONS_PER_DOCUMENT} questions.")
-    return len(known) - before
+    return [*known.items()][before:]
