@@ -8,6 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from sqlalchemy import Connection, Engine, inspect, text
 
+from db.sqlite_files import connect_to_read
 from engine.errors import SumprogError
 from engine.files import replacing
 
@@ -19,6 +20,11 @@ _ALEMBIC = threading.Lock()  # It keeps its connection in a global.
 def revisions() -> list[str]:
     """Return the revisions, oldest first. Each is the number that its file's name starts with."""
     return sorted(path.name[:4] for path in (MIGRATIONS / "versions").glob("[0-9]*.py"))
+
+
+def is_up_to_date(reader: Engine) -> bool:
+    with reader.connect() as connection:
+        return _revision(connection) == revisions()[-1]
 
 
 def bring_up_to_date(reader: Engine, writer: Engine, path: Path | None) -> None:
@@ -38,17 +44,17 @@ def bring_up_to_date(reader: Engine, writer: Engine, path: Path | None) -> None:
                 connection.invalidate()  # Its foreign keys are off.
 
 
-def copy_sqlite(source: Path, copy: Path) -> None:
+def copy_sqlite(source: Path, copy: Path, called: str = "the backup") -> None:
     """Write one moment of a database to a new file, while others go on writing to it."""
     try:
-        with replacing(copy) as partial, closing(sqlite3.connect(source)) as original:
+        with replacing(copy) as partial, closing(connect_to_read(source)) as original:
             partial.touch(mode=0o600)
             with closing(sqlite3.connect(partial)) as target:
                 original.backup(target)
                 target.execute("PRAGMA journal_mode = DELETE")
     except (OSError, sqlite3.OperationalError) as error:
         reason = getattr(error, "strerror", error)
-        raise SumprogError(f"Cannot write the backup {copy}: {reason}.") from None
+        raise SumprogError(f"Cannot write {called} {copy}: {reason}.") from None
 
 
 def _migrate(connection: Connection, path: Path | None) -> None:

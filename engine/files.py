@@ -6,6 +6,8 @@ from pathlib import Path
 
 from platformdirs import user_cache_dir
 
+from engine.errors import SumprogError
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
@@ -17,6 +19,15 @@ def replacing(path: Path) -> Iterator[Path]:
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
+
+
+@contextmanager
+def explaining_failure(what: str, kind: type[SumprogError] = SumprogError) -> Iterator[None]:
+    """Turn the system's refusal, such as that of a full disk, into `what` and the reason."""
+    try:
+        yield
+    except OSError as error:
+        raise kind(f"{what}: {error.strerror or error}.") from None
 
 
 def cache_folder() -> Path:

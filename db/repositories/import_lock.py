@@ -22,6 +22,7 @@ class ImportLockTakenError(Exception):
 @contextmanager
 def import_lock(database: Database, *, wait: bool) -> Iterator[Callable[[], None]]:
     """Yield a function that fails if the lock has been lost."""
+    database.check_writable()
     if path := database.path:
         lock = FileLock(path.with_name(f"{path.name}.import.lock"))
         try:

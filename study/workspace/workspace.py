@@ -14,7 +14,7 @@ from platformdirs import user_data_path
 from db.database import Database, StorageError
 from db.repositories import removal
 from db.repositories.steps import DatabaseStepStore, kept_module_set
-from engine.files import replacing
+from engine.files import explaining_failure, replacing
 from engine.modules.backends.hardware import Hardware
 from engine.modules.executor import Executor
 from engine.modules.seq2seq import load_modules
@@ -29,8 +29,7 @@ class Workspace:
     """
 
     def __init__(self, location: str | Path | None = None, *, create: bool = True) -> None:
-        default = os.environ.get(LOCATION_VARIABLE) or _data_folder() / "workspace.db"
-        self.database = Database(location or default, create=create)
+        self.database = Database(chosen_location(location), create=create)
         # This rendering hides the database's password, so changing that breaks no link.
         self.identity = hashlib.sha256(str(self.database.url).encode()).hexdigest()[:16]
         self.location = str(self.database.path or self.database.url.render_as_string(False))
@@ -64,10 +63,30 @@ class Workspace:
     @cached_property
     def secret(self) -> bytes:
         path = self.side_file("secret")
-        with FileLock(self.side_file("secret.lock")):
-            if not path.exists():
-                write_secret(path, secrets.token_hex(32).encode())
-        return path.read_bytes().strip()
+        if not path.exists():
+            failure = f"Cannot make any link, because its secret cannot be written to {path}"
+            with explaining_failure(failure, StorageError), FileLock(self.side_file("secret.lock")):
+                if not path.exists():
+                    write_secret(path, new_secret())
+        return read_secret(path)
+
+
+def chosen_location(location: str | Path | None) -> str | Path:
+    return location or os.environ.get(LOCATION_VARIABLE) or _data_folder() / "workspace.db"
+
+
+def new_secret() -> bytes:
+    return secrets.token_hex(32).encode()
+
+
+def read_secret(path: Path) -> bytes:
+    with explaining_failure(f"Cannot read {path}, the secret that links need", StorageError):
+        if secret := path.read_bytes().strip():
+            return secret
+    raise StorageError(
+        f"{path} is an empty file, so a copy may have failed. It should hold the secret that links "
+        "need. Copy it again, or delete it and give every participant a new link."
+    )
 
 
 def write_secret(path: Path, secret: bytes) -> None:

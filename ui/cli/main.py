@@ -1,5 +1,6 @@
 """The `sumprog` command."""
 
+import errno
 import io
 import os
 import sys
@@ -24,6 +25,8 @@ from ui.cli import (
     train_systems,
 )
 from ui.cli.common import Db, note
+
+_STORAGE_FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EROFS, errno.EACCES}
 
 app = typer.Typer(
     name="sumprog",
@@ -65,4 +68,10 @@ def main() -> None:
         app()
     except SumprogError as error:
         note(f"Error: {error}")
+        sys.exit(1)
+    except OSError as error:
+        if error.errno not in _STORAGE_FAULTS:
+            raise
+        name = error.filename or "the output or a working file"
+        note(f"Error: Cannot use {name}: {error.strerror}.")
         sys.exit(1)

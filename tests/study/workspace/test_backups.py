@@ -77,7 +77,7 @@ def test_a_damaged_backup_is_refused(news, tmp_path):
     assert damage_in(backup) is None
     for content in (whole[: len(whole) // 2], whole[:-4096] + b"\xff" * 4096, b"", b"text" * 99):
         backup.write_bytes(content)
-        with pytest.raises(SumprogError, match=r"not a whole backup|no backup"):
+        with pytest.raises(SumprogError, match="not a whole backup"):
             restore_backup(backup, tmp_path / "restored.db")
         assert not (tmp_path / "restored.db").exists()
 

@@ -21,5 +21,6 @@ def current_workspace() -> Workspace:
 @cache
 def _open() -> tuple[Workspace, WorkerProcess]:
     workspace = Workspace()
+    workspace.database.check_writable()
     load_demo_if_empty(workspace)
     return workspace, WorkerProcess(workspace)
