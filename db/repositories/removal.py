@@ -57,6 +57,12 @@ def sweep_if_free(database: Database) -> None:
             sweep(database)
 
 
+def sweep_in_turn(database: Database) -> None:
+    """Sweep as soon as any import has ended, for a caller who needs the rows to be gone."""
+    with import_lock(database, wait=True):
+        sweep(database)
+
+
 def sweep(database: Database) -> None:
     """Remove every hidden row. The caller holds the import lock."""
     writer = PacedWriter(database)

@@ -9,8 +9,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, StringConstraints, model_validator
 
-from engine.errors import SumprogError
-from engine.files import cache_folder, digest_of, folder_digest, replacing
+from engine.errors import ModelError, SumprogError
+from engine.files import cache_folder, digest_of, explaining_failure, folder_digest, replacing
 from engine.modules.backends.endpoint import Address, Temperature
 from engine.modules.guards import GUARDS
 from engine.program.notation import MODULE_NAME
@@ -135,8 +135,9 @@ def restore_module_set(
         if spec.adapter
     }
     for digest, path in paths.items():
-        if not path.exists():
-            with replacing(path) as partial:
+        if not path.exists() or digest_of(path) != digest:
+            failure = f"Cannot keep an adapter in {path.parent} (SUMPROG_CACHE moves it)"
+            with explaining_failure(failure, ModelError), replacing(path) as partial:
                 partial.write_bytes(read_adapter(digest))
     return ModuleSet(name, modules, paths)
 

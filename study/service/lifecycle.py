@@ -8,7 +8,7 @@ from typing import Any, Literal
 import tomli_w
 from sqlalchemy.orm import Session
 
-from db.repositories import names, studies
+from db.repositories import names, removal, studies
 from db.tables.studies import StudyItemRow, StudyRow
 from engine.errors import SumprogError
 from study.builder.wordings import forget_wordings
@@ -104,6 +104,7 @@ def _fill(session: Session, row: StudyRow, plan: Plan) -> None:
     if plan.protocol.open_link != row.protocol.get("open_link", False):
         row.nonce = (row.nonce or new_nonce()) if plan.protocol.open_link else None
     row.protocol = plan.protocol.model_dump(mode="json")
+    removal.check_outputs_stay(session, [item.output_id for item in plan.items if item.output_id])
     for item in plan.items:
         item.study_id = row.id
     session.add_all(plan.items)
@@ -130,7 +131,8 @@ def delete_study(workspace: Workspace, study: str, *, with_answers: bool = False
                 f"{who} taken part in '{study}'. Export it first, then delete it with "
                 "--with-answers."
             )
-        studies.delete_study(session, row.id)
+        removal.hide_study(session, row)
+    removal.sweep_in_turn(workspace.database)
     remove_traces(workspace, "They go with the next erasure, or deletion of a study.", with_steps)
 
 

@@ -14,11 +14,16 @@ from db.repositories.import_lock import import_lock
 from db.tables.runs import RunRow
 from engine import SumprogError
 from study import Workspace, export_corpus, export_run, import_corpus, import_run
+from study.kinds.qa import questions
 from study.runs import exploring, importing, managing
 from study.runs.browsing import list_corpora, list_runs
+from study.service import lifecycle
+from study.service.participants import list_participants, participant_with
 from study.workspace.backups import back_up, restore_backup
 from tests.db.rows import every_row
 from tests.helpers import ARTICLE, ROOT
+from tests.study.small_studies import rating_study
+from tests.study.taking_part import join, take_part
 
 SELECTIONS = [
     Selection(),
@@ -160,3 +165,54 @@ def test_an_import_into_a_corpus_that_is_deleted_meanwhile_says_so(begun, more):
     with after_each_commit(begun, delete), pytest.raises(SumprogError, match="'news' was deleted"):
         import_corpus(begun, more, "news", systems={"new": "gpt"})
     assert not any(every_row(begun).values())
+
+
+def test_a_deleted_study_and_its_links_are_gone_from_the_first_commit(workspace):
+    rating_study(workspace)
+    for _ in range(2):
+        take_part(workspace, join(workspace, "s"))
+    token, answers_left = list_participants(workspace, "s")[-1].token, set()
+
+    def look():
+        assert lifecycle.list_studies(workspace) == []
+        with pytest.raises(SumprogError, match="link"):
+            participant_with(workspace, token)
+        answers_left.add(len(every_row(workspace)["tasks"]))
+
+    with after_each_commit(workspace, look):
+        lifecycle.delete_study(workspace, "s", with_answers=True)
+    assert len(answers_left) == 3 and 0 in answers_left
+
+
+def test_no_study_is_stored_on_a_run_that_is_deleted_but_not_yet_swept(workspace):
+    rating_study(workspace)
+    plan = lifecycle.plan_study(
+        workspace, lifecycle.list_studies(workspace)[0].protocol.model_dump()
+    )
+    lifecycle.delete_study(workspace, "s")
+    with import_lock(workspace.database, wait=True):
+        managing.delete(workspace, "corpus", "corpus")
+        with (
+            pytest.raises(SumprogError, match="was deleted"),
+            workspace.database.write() as session,
+        ):
+            lifecycle.store_plan(session, plan)
+
+
+def test_questions_that_clash_with_one_written_during_their_import_are_refused(
+    news, tmp_path, monkeypatch
+):
+    def check_then_write(*arguments):
+        monkeypatch.setattr(questions, "_new_in", new_in)
+        found = new_in(*arguments)
+        questions.write_questions(news, "news", "a", [("What closed?", "A road")])
+        return found
+
+    (path := tmp_path / "q.csv").write_text(
+        "id,question,answer\nb,Who?,Ana\na,What closed?,A bridge"
+    )
+    new_in = questions._new_in
+    monkeypatch.setattr(questions, "_new_in", check_then_write)
+    with pytest.raises(SumprogError, match="already has another answer"):
+        questions.import_questions(news, path, "news")
+    assert questions.read_questions(news, "news") == {"a": [("What closed?", "A road")]}

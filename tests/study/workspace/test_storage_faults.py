@@ -8,7 +8,9 @@ import subprocess
 import pytest
 
 from db.database import StorageError
-from engine import SumprogError
+from db.repositories.steps import keep_module_set, kept_module_set
+from engine import SumprogError, load_module_set
+from engine.files import digest_of
 from study import Workspace, import_corpus
 from study.workspace.backups import back_up, restore_backup, secret_of
 from tests.db.releases.saved import unpack
@@ -109,3 +111,15 @@ def test_an_empty_secret_makes_no_links_and_is_not_restored(news, tmp_path):
     with pytest.raises(SumprogError, match=r"backup\.db\.secret is an empty file"):
         restore_backup(backup, tmp_path / "restored.db")
     assert not (tmp_path / "restored.db").exists()
+
+
+def test_an_adapter_that_is_cut_short_in_the_cache_is_written_again(
+    workspace, tmp_path, monkeypatch
+):
+    monkeypatch.setenv("SUMPROG_CACHE", str(tmp_path / "cache"))
+    with workspace.database.write() as session:
+        fingerprint = keep_module_set(session, load_module_set("fast"))
+        [(digest, path), *_] = kept_module_set(session, fingerprint).adapter_paths.items()
+        os.truncate(path, 1000)
+        kept_module_set(session, fingerprint)
+    assert digest_of(path) == digest
