@@ -83,7 +83,8 @@ def _value(question: Question, lines: list[str]) -> str | list[str]:
     if question.kind == "many" and named == [NOTHING]:
         return []
     if not set(named) <= options.keys() or (question.kind == "one" and named[1:]):
-        raise SumprogError(f"takes {'only' if question.kind == 'many' else 'one of'} its options")
+        labels = "; ".join(option.label.rstrip(".") for option in question.options)
+        raise SumprogError(f"takes {'any' if question.kind == 'many' else 'one'} of: {labels}")
     return options[named[0]] if question.kind == "one" else [options[name] for name in named]
 
 
