@@ -6,8 +6,9 @@ that was stopped picks up where it was.
 
 import math
 import random
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -29,15 +30,16 @@ from engine.search.leaves import top_sentences
 from engine.search.settings import SearchSettings
 from engine.search.sp_search import search
 from engine.summarizers import oracle_of_ten
+from engine.summarizers.catalog import NOTES, SYSTEMS, summarizer_settings
 from engine.summarizers.interface import Summary
 from engine.summarizers.random_program import random_tree
 from engine.wording import counted
 from study.runs.browsing import read_output
-from study.runs.fill import fill_run, pending_documents
+from study.runs.fill import Progress, fill_run, pending_documents
 from study.runs.requests import announce_search
 from study.runs.run_plan import RunPlan
 from study.runs.searching import documents_per_batch
-from study.runs.summarizing import prepare_summary
+from study.runs.summarizing import plan_summaries, prepare_summary, summarize_corpus
 from study.workspace.workspace import Workspace
 
 ORACLE = "oracle-of-ten"
@@ -56,6 +58,7 @@ class Lab:
     oracle_model: str | None
     seed: int
     on_document: Callable[[], object]
+    generator: str | None = None
     notes: list[str] = field(default_factory=list)
     _executors: dict[str, Executor] = field(default_factory=dict)
 
@@ -99,12 +102,15 @@ class Lab:
     def searched_leaves(self) -> Summaries:
         return self._extracts(map(used_sentences, self.programs()))
 
-    def random_programs(self) -> Summaries:
+    def random_programs(self, from_any_sentence: bool = False) -> Summaries:
+        """Each has as many trees as its reference has sentences, in shapes of the search's."""
         shapes = [tree for program in self.programs() for tree in program.sourced_trees()]
         rng = random.Random(self.seed)
         drawn = []
         for document in self.documents:
-            eligible = self._top_indices(document, self.settings.top_k)
+            eligible = [*range(len(document.sentences))]
+            if not from_any_sentence:
+                eligible = self._top_indices(document, self.settings.top_k)
             trees = tuple(random_tree(shapes, eligible, rng) for _ in document.reference)
             drawn.append((Program(trees), document.sentences))
         return self._summaries(execute(drawn, self._executor(self.modules)))
@@ -112,9 +118,11 @@ class Lab:
     def oracle(self, sampling: bool, min_tokens: int | None = None) -> Summaries:
         """The summaries are kept as a run, because they are slow and samples cannot be redrawn."""
         seed = self.seed if sampling else None
-        plan = self._oracle_plan(
-            {"model": self.oracle_model, "seed": seed, "min_tokens": min_tokens}
-        )
+        settings = {"model": self.oracle_model, "seed": seed, "min_tokens": min_tokens}
+        with self.workspace.database.read() as session:
+            corpus = names.get(session, CorpusRow, self.corpus)
+        name = f"oracle-{'sample' if sampling else 'beam'}"
+        plan = self._named(RunPlan(name, corpus, ORACLE, settings))
 
         def work(documents: Iterable[Document]) -> Iterator[list[Outcome[Summary]]]:
             for document in documents:
@@ -132,6 +140,38 @@ class Lab:
         )
         return [read_output(self.workspace, plan.name, row.key).summary for row in self.rows]
 
+    def summarized(self, system: str, **options: Any) -> Summaries:
+        """The summaries are kept as a run. One that was made with the same settings is used."""
+        settings = summarizer_settings(system, **options)
+        modules = self.modules if SYSTEMS[system].runs_modules else None
+        with self.workspace.database.read() as session:
+            plan = plan_summaries(session, self.corpus, system, settings, modules)
+        plan, limit, shown = self._named(plan), len(self.rows), 0
+
+        def show(progress: Progress) -> None:
+            nonlocal shown
+            for key, error in progress.failures.items():
+                raise SumprogError(f"The run '{plan.name}' failed on '{key}': {error}")
+            for _ in range(progress.done - shown):
+                self.on_document()
+            shown = progress.done
+
+        if pending_documents(self.workspace, plan, limit).count:  # Else no model is loaded.
+            summarize_corpus(
+                self.workspace,
+                self.corpus,
+                plan.name,
+                settings,
+                modules=modules,
+                limit=limit,
+                hardware=self.hardware,
+                on_progress=show,
+            )
+        outputs = [read_output(self.workspace, plan.name, row.key) for row in self.rows]
+        for note, count in Counter(note for output in outputs for note in output.notes).items():
+            self.notes.append(f"{plan.name}, {counted(count, 'document')}: {NOTES[note]}")
+        return [output.summary for output in outputs]
+
     @cached_property
     def _summarizer(self) -> Backend:
         backend = load_backend(Checkpoint(str(self.oracle_model)), self.hardware)
@@ -145,19 +185,18 @@ class Lab:
             )
         return backend
 
-    def _oracle_plan(self, settings: dict[str, Any]) -> RunPlan:
+    def _named(self, plan: RunPlan) -> RunPlan:
+        """Give the plan the name of the run that it began, or else its own with a new number."""
         with self.workspace.database.read() as session:
-            corpus, existing = (
-                names.get(session, CorpusRow, self.corpus),
-                names.every(session, RunRow),
-            )
-        kind = "beam" if settings["seed"] is None else "sample"
-        new_name = f"oracle-{kind}-{1 + max((row.id for row in existing), default=0)}"
-        wanted = (corpus.id, ORACLE, settings)
+            existing = names.every(session, RunRow)
+        wanted = plan.corpus.id, plan.system, plan.settings, plan.fingerprint, None
         earlier = (
-            row.name for row in existing if (row.corpus_id, row.system, row.settings) == wanted
+            row.name
+            for row in existing
+            if (row.corpus_id, row.system, row.settings, row.fingerprint, row.source_id) == wanted
         )
-        return RunPlan(next(earlier, new_name), corpus, ORACLE, settings)
+        new_name = f"{plan.name}-{1 + max((row.id for row in existing), default=0)}"
+        return replace(plan, name=next(earlier, new_name))
 
     def _executor(self, modules: ModuleSet) -> Executor:
         if modules.fingerprint not in self._executors:

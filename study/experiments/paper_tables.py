@@ -1,4 +1,4 @@
-"""The tables of Saha et al. that are about SP-Search, by their numbers in the paper."""
+"""The tables of Saha et al. that need no people, by their numbers in the paper."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping
@@ -12,6 +12,7 @@ from engine.program.tree import height, shape
 from study.experiments.lab import Lab, Summaries
 
 FULL_SEARCH = "SP-Search"
+JOINT = "SP Model (Joint)"
 SHAPES_LISTED = 10
 SEARCH_METRICS = ("rouge1", "rouge2", "rougeL")
 
@@ -35,6 +36,27 @@ def baselines_and_ablations(lab: Lab) -> Experiment:
     systems[FULL_SEARCH] = lab.searched()
     systems |= {f"Without {name}": lab.searched(without=[name]) for name in lab.modules.modules}
     return _compare(lab, systems)
+
+
+def generators(lab: Lab) -> Experiment:
+    """ExConSumm stands in for MatchSum, as it does in Extract-and-Build."""
+    top_k = lab.settings.top_k
+    joint = lab.summarized("joint", model=lab.generator)  # First, so that a wrong one fails soon.
+    systems = {
+        "ExConSumm, extractive": lab.summarized("exconsumm-extractive"),
+        **_abstractive(lab),
+        "Random SP (Joint)": lab.summarized("random-sp", seed=lab.seed),
+        "Random SP (Extract-and-Build)": lab.summarized(
+            "random-sp", form="extract-and-build", seed=lab.seed
+        ),
+        JOINT: joint,
+        "SP Model (Extract-and-Build)": lab.summarized("extract-and-build"),
+        f"Top-{top_k} sentences (oracle)": lab.top(top_k),
+        "SP-Search leaves (oracle)": lab.searched_leaves(),
+        "SP-Search top-1 (oracle)": lab.searched(candidates=1),
+        "SP-Search (oracle)": lab.searched(),
+    }
+    return _compare(lab, systems, against=JOINT)
 
 
 def tree_shapes(lab: Lab) -> Experiment:
@@ -85,14 +107,37 @@ def one_sentence_summaries(lab: Lab) -> Experiment:
     return _compare(lab, systems)
 
 
+def one_sentence_generators(lab: Lab) -> Experiment:
+    if lab.generator is None:
+        lab.notes.append(
+            "The shipped generator learned summaries of several sentences. For the paper's "
+            "setting, train one on this corpus and give it as --generator."
+        )
+    joint = lab.summarized("joint", model=lab.generator)
+    systems = {
+        **_abstractive(lab),
+        "Random SP (Joint)": lab.random_programs(from_any_sentence=True),
+        JOINT: joint,
+        "SP-Search (oracle)": lab.searched(),
+    }
+    return _compare(lab, systems, against=JOINT)
+
+
 TABLES: dict[str, Callable[[Lab], Experiment]] = {
     "table1": baselines_and_ablations,
+    "table3": generators,
     "table5": tree_shapes,
     "table6": search_sizes,
     "table7": optimised_metrics,
     "table8": leaf_metrics,
     "table10": one_sentence_summaries,
+    "table11": one_sentence_generators,
 }
+
+
+def _abstractive(lab: Lab) -> dict[str, Summaries]:
+    model = lab.oracle_model
+    return {model: lab.summarized("hub", model=model)} if model else {}
 
 
 def _vary_metric(lab: Lab, setting: str, label: str) -> Experiment:
@@ -101,8 +146,8 @@ def _vary_metric(lab: Lab, setting: str, label: str) -> Experiment:
     return _compare(lab, {FULL_SEARCH: lab.searched()} | varied)
 
 
-def _compare(lab: Lab, systems: Mapping[str, Summaries]) -> Experiment:
-    """Give each system's means with intervals, and a paired test against the full search."""
+def _compare(lab: Lab, systems: Mapping[str, Summaries], against: str = FULL_SEARCH) -> Experiment:
+    """Give each system's means with intervals, and a paired test against one of them."""
     scores = {
         name: [
             best_scores(ours, document.references)
@@ -116,8 +161,8 @@ def _compare(lab: Lab, systems: Mapping[str, Summaries]) -> Experiment:
         rows[name], cells = {}, []
         for metric in METRICS:
             mean = bootstrap_mean([score[metric] for score in own], lab.seed)
-            gaps = [a[metric] - b[metric] for a, b in zip(own, scores[FULL_SEARCH], strict=True)]
-            p = None if name == FULL_SEARCH else bootstrap_mean(gaps, lab.seed).p
+            gaps = [a[metric] - b[metric] for a, b in zip(own, scores[against], strict=True)]
+            p = None if name == against else bootstrap_mean(gaps, lab.seed).p
             rows[name][metric] = _interval(mean) | {"p": p}
             cells.append(_cell(mean))
         lines.append([name, *cells, format_p(rows[name]["rouge2"]["p"])])

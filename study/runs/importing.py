@@ -27,6 +27,7 @@ from study.runs.import_entries import CorpusReader, RunReader
 from study.runs.import_report import ENGLISH_ONLY, ImportReport
 from study.runs.import_store import ImportStore
 from study.runs.pairing import in_order_of, order_for, slip_warning
+from study.runs.requests import announce_programs
 from study.workspace.workspace import Workspace
 
 Item = TypeVar("Item")
@@ -150,6 +151,7 @@ def import_run(
             entries = in_order_of(order, entries, report)
         if execute:
             chosen = load_module_set(modules or PRESET_MODULES[DEFAULT_PRESET])
+            announce_programs(chosen, count)
             writer = StepWriter(workspace, chosen, device)
             written = _staged(writer.with_text(corpus_id, entries), on_progress)
             _, entries = stack.enter_context(written)

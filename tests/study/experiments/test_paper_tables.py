@@ -11,10 +11,11 @@ from engine import Hardware, search_settings
 from engine.program.tree import shape
 from engine.search.settings import DEFAULT_PRESET
 from engine.summarizers import oracle_of_ten
+from engine.summarizers.catalog import DEFAULT_HUB_MODEL
 from study.demo.content import demo_articles, demo_modules
 from study.experiments.lab import Lab
 from study.experiments.paper_tables import TABLES
-from study.runs.browsing import read_run
+from study.runs.browsing import list_runs, read_run
 from tests.helpers import sumprog
 
 DOCUMENTS = 2
@@ -42,6 +43,28 @@ def test_table_1_scores_the_search_its_baselines_and_each_module_removed(demo):
     assert {f"Without {name}" for name in demo_modules().modules} < rows.keys()
     for row in rows.values():
         assert row["rouge2"]["low"] <= row["rouge2"]["mean"] <= row["rouge2"]["high"]
+
+
+def test_table_3_tests_against_the_generator_and_reuses_its_runs(demo):
+    before = len(list_runs(demo))
+    rows = TABLES["table3"](lab_on(demo)).rows
+    for row, run in [("Joint", "joint"), ("Extract-and-Build", "extract-and-build")]:
+        written = [output.summary for output in read_run(demo, f"demo-{run}")[:DOCUMENTS]]
+        assert rows[f"SP Model ({row})"]["rouge2"]["mean"] == pytest.approx(rouge_2(written))
+    assert [name for name in rows if rows[name]["rouge2"]["p"] is None] == ["SP Model (Joint)"]
+    assert [run.system for run in list_runs(demo)].count("random-sp") == 2
+    assert len(list_runs(demo)) == before + 1
+
+
+def test_table_11_has_the_summarizer_and_says_that_the_generator_is_not_the_corpus_own(demo):
+    lab = lab_on(demo, oracle=DEFAULT_HUB_MODEL)
+    rows = TABLES["table11"](lab).rows
+    written = [output.summary for output in read_run(demo, "demo-hub")[:DOCUMENTS]]
+    assert rows[DEFAULT_HUB_MODEL]["rouge2"]["mean"] == pytest.approx(rouge_2(written))
+    assert (
+        rows["Random SP (Joint)"]["rouge2"]["mean"] < rows["SP-Search (oracle)"]["rouge2"]["mean"]
+    )
+    assert "--generator" in lab.notes[0]
 
 
 def test_table_5_counts_the_shapes_of_the_searched_trees(demo):
