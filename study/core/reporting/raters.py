@@ -55,7 +55,7 @@ def outlived_warnings(rulings: int, item: str) -> list[str]:
     if not rulings:
         return []
     return [
-        f"Ruled on before someone was excluded or erased: {counted(rulings, item)}. Those who "
-        "remain no longer differ as they did. A ruling stands while anyone's answer is left, so "
-        "review these under Adjudication."
+        f"Ruled on before someone was excluded or erased: {counted(rulings, item)}. Nobody who "
+        "remains gave the answer that was chosen. A ruling stands while anyone's answer is left, "
+        "so review these under Adjudication."
     ]

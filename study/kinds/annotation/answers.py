@@ -44,12 +44,11 @@ class Annotated:
 
     @property
     def outlived(self) -> list[int]:
-        """Return the sentences whose ruling the people who still count would not have led to."""
+        """Return the sentences whose ruling is a tree that nobody who still counts built."""
         return [
             at
             for at, tree in self.ruling.items()
-            if len(built := {outline(own.trees[at]) for own in self.programs.values()}) < 2
-            or outline(tree) not in built
+            if outline(tree) not in {outline(own.trees[at]) for own in self.programs.values()}
         ]
 
     @property

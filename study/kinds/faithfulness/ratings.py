@@ -44,7 +44,8 @@ class RatedStep:
 
     @property
     def has_outlived_ruling(self) -> bool:
-        return any(label not in self.disputed for label in self.ruling or ())
+        """Whether a ruling is a mark that nobody who still counts gave."""
+        return any(mark not in self.votes(label) for label, mark in (self.ruling or {}).items())
 
     def votes(self, label: str) -> set[bool]:
         return {marks[label] for marks in self.ratings.values()}

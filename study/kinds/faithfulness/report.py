@@ -80,6 +80,11 @@ def findings(workspace: Workspace, records: Records[FaithfulnessProtocol]) -> Fi
     ]
     warnings = small_sample_warnings(counts["raters"], programs, "raters", "programs")
     warnings += outlived_warnings(sum(step.has_outlived_ruling for step in steps), "step")
+    if counts["unsettled"]:
+        warnings.append(
+            f"Awaiting a ruling: {counted(counts['unsettled'], 'step')}. Until then the shares "
+            "after adjudication lean toward the steps that were easy to agree on."
+        )
     if flags:
         sections.append(Section("The NLI flag against the raters", _FLAG, agreement_table(flags)))
     return Findings(

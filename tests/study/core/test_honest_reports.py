@@ -111,12 +111,13 @@ def test_a_ruling_outlives_an_exclusion_with_a_warning_and_can_be_changed(worksp
             lambda s, d=doubted: rating(facts="non_factual" if output_of(s) == d else "factual"),
         )
     [step] = disputes(workspace, "s")
+    assert "Awaiting a ruling: 1 step" in str(study.study_report(workspace, "s")["warnings"])
     adjudicate(workspace, "s", step.item_id, {"non_factual": True})
     assert settled() == (1, False)
     people.exclude(workspace, "s", "P1", "too fast")
     assert settled() == (1, True)
     adjudicate(workspace, "s", step.item_id, {"non_factual": False})
-    assert settled()[0] == 0
+    assert settled() == (0, False)
 
 
 def test_an_excluded_graders_grades_stay_in_the_exports_and_in_no_score(workspace):
