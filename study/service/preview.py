@@ -35,6 +35,7 @@ class Preview:
         with self.workspace.database.write() as session:
             study = store_plan(session, Plan(self.protocol, items))
             [self.participant] = add_people(session, study, 1)
+        self.arm: str | None = None
         arm_of = KINDS[self.protocol.kind].arm
         self.arms = {
             arm: place
@@ -48,6 +49,7 @@ class Preview:
             person = session.get_one(ParticipantRow, self.participant.id)
             person.outcome = person.revisiting = None
             person.place = self.arms.get(arm or "")
+        self.arm = arm
 
     def pass_over(self) -> None:
         """Go to the next screen without answering this one."""

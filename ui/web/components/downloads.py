@@ -1,6 +1,7 @@
 """Downloads for researcher pages. The gate keeps their URLs behind the sign-in."""
 
 import mimetypes
+import re
 from collections.abc import Callable
 from typing import Literal
 
@@ -22,5 +23,6 @@ def offer_download(
         made, encoding = make(), encoding_for(file_name.rpartition(".")[2])
         return made.encode(encoding) if isinstance(made, str) else made
 
+    file_name = re.sub(r'[\\/:*?"<>|]', "-", file_name)  # It may hold a name that a user gave.
     mime = mimetypes.guess_type(file_name)[0] or "application/octet-stream"
     st.download_button(label, content, file_name, mime, key, on_click="ignore", width=width)

@@ -22,7 +22,10 @@ def choose(label: str, options: Sequence[str], parameter: str) -> str:
 
 
 def selected(label: str, options: Sequence[str], parameter: str) -> str:
-    return st.selectbox(label, options, key=_prepared(options, parameter))
+    """Show a select box whose choice outlives a visit to another view or page."""
+    chosen = st.selectbox(label, options, key=_prepared(options, parameter))
+    st.session_state[f"last-{parameter}"] = chosen
+    return chosen
 
 
 def choose_view(options: Sequence[str], parameter: str) -> str:
@@ -43,7 +46,8 @@ def open_view(option: str, parameter: str) -> None:
 def _prepared(options: Sequence[str], parameter: str) -> str:
     key = f"choice-{parameter}"
     wanted = st.session_state.pop(f"wanted-{parameter}", None)
-    known = (wanted, st.session_state.get(key), st.query_params.get(parameter), options[0])
+    last = st.session_state.get(f"last-{parameter}")
+    known = (wanted, st.session_state.get(key), st.query_params.get(parameter), last, options[0])
     st.session_state[key] = next(choice for choice in known if choice in options)
     return key
 

@@ -72,7 +72,14 @@ class TaskPage {
   // Buttons for the other ways off a screen, such as Back.
   commandButtons() {
     return this.screen.commands.map(({ kind, label, target }) =>
-      element("button", { onclick: () => this.leave({ kind, target }) }, label));
+      element("button", { onclick: (event) => this.command(kind, target, event.timeStamp) }, label));
+  }
+
+  // The next screen has the same button for another target, and not every browser counts taps.
+  command(kind, target, time) {
+    const isRepeat = target && time - this.commandedAt < REPEAT_MILLISECONDS;
+    this.commandedAt = time;
+    if (!isRepeat) this.leave({ kind, target });
   }
 
   get waiting() {

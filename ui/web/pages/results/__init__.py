@@ -68,14 +68,15 @@ def _show_downloads(workspace: Workspace, report: Report) -> None:
     with st.popover("Download the report"):
         for ending, label in REPORT_FORMATS.items():
             make = partial(FORMATS[ending], report)
-            offer_download(label, f"report.{ending}", make, width="stretch")
+            offer_download(label, f"{report.study}-report.{ending}", make, width="stretch")
     with st.popover("Export the data"):
         for table, title in TABLES.items():
             for column, ending in zip(st.columns(2, width=560), ("csv", "jsonl"), strict=True):
                 with column:
                     make = partial(_export, workspace, report.study, table, ending)
                     label = f"{title}, {ending.upper()}"
-                    offer_download(label, f"{table}.{ending}", make, width="stretch")
+                    name = f"{report.study}-{table}.{ending}"
+                    offer_download(label, name, make, width="stretch")
 
 
 def _export(workspace: Workspace, study: str, table: str, file_format: str) -> str:

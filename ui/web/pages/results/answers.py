@@ -11,6 +11,7 @@ from study.kinds.simulation.scoring import LABELS
 from study.workspace.workspace import Workspace
 from ui.web.components.program.view import show_graph
 from ui.web.components.text import show_notice, show_table, show_text
+from ui.web.components.widgets import selected
 
 COLUMNS = 19
 
@@ -23,15 +24,16 @@ def render(workspace: Workspace, study: str) -> None:
         show_notice("Nobody has submitted a program yet.")
         return
     who, which = st.columns([1, 3])
-    person = who.selectbox(
-        "Participant", list(dict.fromkeys(answer.participant for answer in answers))
-    )
+    with who:
+        people = list(dict.fromkeys(answer.participant for answer in answers))
+        person = selected("Participant", people, f"participant:{study}")
     own = {
         f"{answer.document}, {answer.phase} training": answer
         for answer in answers
         if answer.participant == person
     }
-    answer = own[which.selectbox("Answer", list(own))]
+    with which:
+        answer = own[selected("Answer", list(own), f"answer:{study}")]
     if answer.scores:
         show_table(
             Table(["", *LABELS.values()], [["Score", *(f"{answer.scores[m]:.2f}" for m in LABELS)]])

@@ -1,9 +1,12 @@
 """Studies: make one, hand out its links and watch it fill."""
 
 from collections.abc import Sequence
+from pathlib import Path
+
+import streamlit as st
 
 from ui.web.components.widgets import choose_view, open_view
-from ui.web.pages.studies import editor, overview, power, preview, questions
+from ui.web.pages.studies import acting, editor, overview, power, preview, questions
 from ui.web.server.resources import current_workspace
 
 VIEWS = {
@@ -12,11 +15,19 @@ VIEWS = {
     "Questions": questions.render,
     "Power estimate": power.render,
 }
+STYLE, SCRIPT = (
+    Path(__file__).with_name(name).read_text(encoding="utf-8")
+    for name in ("studies.css", "hurry.js")
+)
 
 
 def render() -> None:
+    st.html(f"<style>{STYLE}</style>")
+    st.html(f'<i class="unseen"></i><script>{SCRIPT}</script>', unsafe_allow_javascript=True)
     if not preview.render_if_open():
-        VIEWS[choose_view(list(VIEWS), "view")](current_workspace())
+        view = choose_view(list(VIEWS), "view")
+        acting.show_outcome()
+        VIEWS[view](current_workspace())
 
 
 def propose_study(run: str, document_ids: Sequence[str]) -> None:

@@ -1,7 +1,10 @@
 """The form that makes a study, or revises one that nobody has started."""
 
+import re
+import secrets
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -12,35 +15,69 @@ from study.core.fields import Number
 from study.core.protocol import ENDINGS, format_questions, parse_questions
 from study.runs.browsing import RunInfo, list_runs
 from study.service.kinds import KINDS
-from study.service.lifecycle import create_study, plan_study, revise_study
+from study.service.lifecycle import StudyInfo, create_study, plan_study, revise_study
 from study.workspace.workspace import Workspace
 from ui.web.components.text import show_notice
 from ui.web.components.widgets import as_file, open_view
-from ui.web.pages.studies import preview
+from ui.web.pages.studies import acting, preview, unsaved
 from ui.web.pages.studies.fields import Fields
 
 VIEW, STUDIES_VIEW = "New study", "Studies"
-KEY = "study-editor"
+NEW, EARLIER = "study-form:new", "study-form:earlier"
+LABELS = {
+    "instructions": "Instructions",
+    "consent": "Consent",
+    "comprehension": "Comprehension check",
+    "seed": "Seed",
+    "abandon_after_minutes": "Idle minutes",
+}
 
 Values = dict[str, Any]
 
 
 @dataclass(frozen=True, slots=True)
 class Start:
-    """What the form opens with. `number` gives its widgets new keys, so that they take it up."""
+    """What the form opens with. A new `form` gives its widgets new keys, to take it up."""
 
     values: Values
     revises: bool = False
-    number: int = 0
+    form: str = field(default_factory=partial(secrets.token_hex, 4))
+
+    @property
+    def is_blank(self) -> bool:
+        return not (self.values or unsaved.has_entries(self.form))
 
 
-def begin(values: Mapping[str, Any], revises: bool = False) -> None:
-    earlier: Start = st.session_state.get(KEY, Start({}))
-    st.session_state[KEY] = Start(dict(values), revises, earlier.number + 1)
+def begin(values: Mapping[str, Any]) -> None:
+    """Fill the form of a new study. What it held can be brought back."""
+    _take_place(Start(dict(values)))
+
+
+def begin_revising(info: StudyInfo) -> None:
+    unsaved.keep(_revision(info.name), Start(info.protocol.model_dump(), revises=True))
+
+
+def revision_of(study: str) -> Start | None:
+    return unsaved.entries().get(_revision(study))
+
+
+def end_revising(study: str) -> None:
+    if start := revision_of(study):
+        unsaved.forget(start.form)
+    unsaved.forget(_revision(study))
 
 
 def render(workspace: Workspace) -> None:
-    start: Start = st.session_state.get(KEY, Start({}))
+    if NEW not in unsaved.entries():
+        # After a restart of the server, an open tab sends its entries again under their old keys.
+        form = st.query_params.get("form", "")
+        unsaved.keep(NEW, Start({}, form=form) if re.fullmatch("[0-9a-f]{8}", form) else Start({}))
+    start: Start = unsaved.entries()[NEW]
+    st.query_params["form"] = start.form
+    show_form(workspace, start)
+
+
+def show_form(workspace: Workspace, start: Start) -> None:
     if not (runs := list_runs(workspace)):
         show_notice("A study needs a run. Import documents and start a run on the Data page.")
         return
@@ -51,27 +88,40 @@ def render(workspace: Workspace) -> None:
         _text_fields(workspace, fields, start)
     with design:
         try:
-            _show_actions(workspace, start, fields.values)
+            _show_actions(workspace, start, fields)
         except SumprogError as error:
             show_notice(str(error), "error")
+
+
+def _revision(study: str) -> str:
+    return f"study-form:revision:{study}\n"
+
+
+def _take_place(start: Start) -> None:
+    if (shown := unsaved.entries().get(NEW)) and not shown.is_blank:
+        unsaved.keep(EARLIER, shown)
+    elif unsaved.entries().get(EARLIER) == start:
+        unsaved.forget(EARLIER)
+    unsaved.keep(NEW, start)
 
 
 def _design_fields(start: Start, runs: list[RunInfo]) -> Fields:
     left, right = st.columns(2)
     given, locked = start.values, start.revises
-    name = left.text_input(
-        "Name", given.get("name", ""), key=f"{start.number}:name", disabled=locked
+    name = unsaved.kept_line(
+        left, "Name", f"{start.form}:name", given.get("name", ""), disabled=locked
     )
-    kinds = list(KINDS)
-    kind = right.selectbox(
+    titles = {name: kind.title for name, kind in KINDS.items()}
+    kind = unsaved.kept_choice(
+        right.selectbox,
         "Kind",
-        kinds,
-        kinds.index(given.get("kind", kinds[0])),
-        lambda kind: KINDS[kind].title,
-        f"{start.number}:kind",
+        f"{start.form}:kind",
+        titles,
+        given.get("kind", ""),
         disabled=locked,
     )
-    fields = Fields(start.number, kind, given)
+    fields = Fields(start.form, kind, given)
+    fields.labels |= LABELS
     fields.add_kinds_own(runs)
     fields.values["name"] = name.strip()
     return fields
@@ -88,16 +138,17 @@ def _text_fields(workspace: Workspace, fields: Fields, start: Start) -> None:
     fields.add(crowd.checkbox, "open_link", "Make an open link for Prolific or another platform")
     for ending, title in ENDINGS.items():
         code, address = crowd.columns([2, 3])
-        fields.add(code.text_input, f"{ending}_code", f"{title} code")
-        fields.add(address.text_input, f"{ending}_url", f"{title} address")
+        fields.add_line(code, f"{ending}_code", f"{title} code")
+        fields.add_line(address, f"{ending}_url", f"{title} address")
     fields.show(
         crowd, Number("abandon_after_minutes", "Give a place away after this many idle minutes")
     )
-    listed = documents.text_area(
+    listed = unsaved.kept(
+        documents.text_area,
         "Only these document ids, one a line (leave empty for all)",
+        fields.key("documents"),
         "\n".join(fields.initial("documents")),
         height=240,
-        key=fields.key("documents"),
     )
     fields.values["documents"] = [line.strip() for line in listed.splitlines() if line.strip()]
     fields.show(documents, Number("seed", "Seed for sampling, assignment and resampling", 0))
@@ -106,47 +157,73 @@ def _text_fields(workspace: Workspace, fields: Fields, start: Start) -> None:
 
 
 def _comprehension(where: Any, fields: Fields) -> list[Values]:
-    typed = where.text_area(
+    typed = unsaved.kept(
+        where.text_area,
         "Comprehension check: a question, then one option a line, with a star before the right "
         "one. Leave a blank line between questions.",
+        fields.key("comprehension"),
         format_questions(map(dict, fields.initial("comprehension"))),
         height=220,
-        key=fields.key("comprehension"),
     )
     return parse_questions(typed)
 
 
 def _offer_upload(workspace: Workspace, start: Start) -> None:
-    upload = st.file_uploader("Fill the form from a TOML file", "toml", key=f"{start.number}:file")
-    if upload is not None:
-        try:
-            with as_file(upload) as path:
-                # Planned, or the form would quietly put another run in place of a missing one.
-                protocol = plan_study(workspace, read_toml(path), upload.name).protocol
-        except SumprogError as error:
-            show_notice(str(error), "error")
-        else:
-            begin(protocol.model_dump())
-            st.rerun()
+    key = f"{start.form}:file"
+    if (upload := st.file_uploader("Fill the form from a TOML file", "toml", key=key)) is None:
+        return
+    try:
+        with as_file(upload) as path:
+            # Planned, or the form would quietly put another run in place of a missing one.
+            values = plan_study(workspace, read_toml(path), upload.name).protocol.model_dump()
+    except SumprogError as error:
+        show_notice(str(error), "error")
+        return
+    if not start.revises:
+        begin(values)
+    elif values["kind"] == start.values["kind"]:
+        name = start.values["name"]
+        unsaved.keep(_revision(name), Start(values | {"name": name}, revises=True))
+    else:
+        show_notice("That file is for another kind of study. Give it to “New study”.", "error")
+        return
+    st.rerun()
 
 
-def _show_actions(workspace: Workspace, start: Start, values: Values) -> None:
+def _show_actions(workspace: Workspace, start: Start, fields: Fields) -> None:
+    values, name = fields.values, fields.values["name"]
     if count := len(values["documents"]):
         st.caption(f"Limited to the {count:,} ids on the Documents tab.")
     with st.container(horizontal=True):
-        saves = st.button(
-            "Save the changes" if start.revises else "Create the study", type="primary"
-        )
-        previews = st.button("Preview")
-        if start.values:
-            st.button("Clear the form", type="tertiary", on_click=begin, args=({},))
+        label = "Save the changes" if start.revises else "Create the study"
+        saves = st.button(label, f"{start.form}:save", type="primary")
+        previews = st.button("Preview", f"{start.form}:preview")
+        if start.revises:
+            acting.button("Make it a new study", _start_from, values, type="tertiary")
+            acting.button("Discard the changes", end_revising, name, type="tertiary")
+        elif not start.is_blank:
+            acting.button("Clear the form", begin, {}, type="tertiary")
+        if not start.revises and (earlier := unsaved.entries().get(EARLIER)):
+            acting.button("Back to the earlier form", _take_place, earlier, type="tertiary")
+    if previews or saves:
+        acting.checked_form(fields.kind.protocol, values, fields.labels)
     if previews:
         preview.begin(plan_study(workspace, values))
-        begin(values, start.revises)  # Streamlit forgets widgets while the preview hides them.
         st.rerun()
-    if saves:
-        name = (revise_study if start.revises else create_study)(workspace, values)
-        begin({})
-        open_view(name, "study")
+    if saves and start.revises:
+        end_revising(revise_study(workspace, values))
+        acting.announce("Saved the changes.")
+        st.rerun()
+    elif saves:
+        open_view(create_study(workspace, values), "study")
         open_view(STUDIES_VIEW, "view")
+        unsaved.forget(start.form)
+        unsaved.keep(NEW, Start({}))
+        del st.query_params["form"]
         st.rerun()
+
+
+def _start_from(values: Values) -> None:
+    end_revising(values["name"])
+    begin(values | {"name": ""})
+    open_view(VIEW, "view")

@@ -9,6 +9,7 @@ from study.core.fields import ROW_WIDTH, Choice, FormField, NewRow, Number, Seve
 from study.core.protocol import ENDINGS
 from study.runs.browsing import RunInfo
 from study.service.kinds import KINDS
+from ui.web.pages.studies import unsaved
 
 FOR_ANY_KIND = (
     "run", "runs", "documents", "consent", "seed", "attention_checks",
@@ -20,12 +21,13 @@ FOR_ANY_KIND = (
 class Fields:
     """`form` gives the widgets new keys, so that they take up what is `given`."""
 
-    def __init__(self, form: int, kind: str, given: Mapping[str, Any]) -> None:
+    def __init__(self, form: str, kind: str, given: Mapping[str, Any]) -> None:
         self.form, self.kind = form, KINDS[kind]
         if given.get("kind", kind) != kind:
             given = {name: value for name, value in given.items() if name in FOR_ANY_KIND}
         self.given = dict(given)
         self.values: dict[str, Any] = {"kind": kind}
+        self.labels: dict[str, str] = {}
 
     @property
     def preset(self) -> Mapping[str, Any]:
@@ -45,7 +47,12 @@ class Fields:
         return f"{self.form}:{kind}:{preset}:{name}"
 
     def add(self, widget: Any, name: str, label: str, **options: Any) -> None:
-        self.values[name] = widget(label, value=self.initial(name), key=self.key(name), **options)
+        self.labels.setdefault(name, label)
+        initial = self.initial(name)
+        self.values[name] = unsaved.kept(widget, label, self.key(name), initial, **options)
+
+    def add_line(self, where: Any, name: str, label: str) -> None:
+        self.add(where.text_input, name, label, live=unsaved.TYPING_PAUSE)
 
     def add_kinds_own(self, runs: Sequence[RunInfo]) -> None:
         rest, room = st.container(), ROW_WIDTH
@@ -62,20 +69,19 @@ class Fields:
     def show(self, where: Any, field: FormField) -> None:
         name, label = field.name, field.label
         initial, key = self.initial(name), self.key(name)
+        self.labels.setdefault(name, label)
         match field:
             case Number(least=least, empty=empty):
                 # The box cannot be cleared, so it shows 0 for no number.
                 label, least = (f"{label} (0: {empty})", 0) if empty else (label, least)
-                value = where.number_input(label, least, value=initial or 0, step=1, key=key)
+                value = unsaved.kept(where.number_input, label, key, initial or 0, min_value=least)
                 self.values[name] = None if empty and not value else value
             case Choice(titles=titles):
-                index = list(titles).index(initial) if initial in titles else 0
-                self.values[name] = where.selectbox(
-                    label, list(titles), index, titles.__getitem__, key, field.help
+                self.values[name] = unsaved.kept_choice(
+                    where.selectbox, label, key, titles, initial or "", help=field.help
                 )
             case Several(options=options):
                 wanted = options[:1] if initial is None else initial
-                chosen = [option for option in wanted if option in options]
-                self.values[name] = where.multiselect(label, options, chosen, key=key)
+                self.values[name] = unsaved.kept_choices(where, label, key, options, wanted)
             case Switch():
                 self.add(where.checkbox, name, label, help=field.help)

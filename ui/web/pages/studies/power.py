@@ -5,10 +5,13 @@ from itertools import count
 import streamlit as st
 
 from engine.errors import SumprogError
+from engine.metrics.tables import Table
 from study.kinds.simulation.power import PowerSettings, estimate_power
 from study.workspace.workspace import Workspace
 from ui.web.components.text import show_notice, show_table, show_text
+from ui.web.pages.studies import acting, unsaved
 
+ESTIMATE = "power:estimate"
 DESIGNS = {
     "controlled": "Simulatability, controlled",
     "paper": "Simulatability, the paper's design",
@@ -29,14 +32,15 @@ NUMBERS = {
 
 def render(_: Workspace) -> None:
     asking, answering = st.columns([3, 2], gap="large")
-    with asking.form("power"):
-        values: dict[str, object] = {
-            "design": st.selectbox("Design", DESIGNS, 0, DESIGNS.__getitem__)
+    with asking.container(border=True):
+        values = {
+            "design": unsaved.kept_choice(st.selectbox, "Design", "power:design", DESIGNS, "")
         }
         columns, defaults = st.columns(3), PowerSettings()
         for at, (name, label) in enumerate(NUMBERS.items()):
-            values[name] = columns[at % 3].number_input(label, value=getattr(defaults, name))
-        is_asked = st.form_submit_button("Estimate", type="primary")
+            box = columns[at % 3].number_input
+            values[name] = unsaved.kept(box, label, f"power:{name}", getattr(defaults, name))
+        is_asked = st.button("Estimate", type="primary")
     with answering:
         show_text(
             "This simulates whole studies and runs the report's own test on each: once with no "
@@ -45,13 +49,17 @@ def render(_: Workspace) -> None:
         )
         if is_asked:
             try:
-                _show_estimate(PowerSettings.checked(values, "The estimate"))
+                settings = acting.checked_form(PowerSettings, values, NUMBERS)
+                unsaved.keep(ESTIMATE, (values, _estimate(settings)))
             except SumprogError as error:
                 show_notice(str(error), "error")
+        asked_for, table = unsaved.entries().get(ESTIMATE, (None, None))
+        if asked_for == values:
+            show_table(table)
 
 
-def _show_estimate(settings: PowerSettings) -> None:
+def _estimate(settings: PowerSettings) -> Table:
     bar, done = st.progress(0.0), count(1)
     found = estimate_power(settings, lambda: bar.progress(next(done) / (2 * settings.studies)))
     bar.empty()
-    show_table(found.table())
+    return found.table()

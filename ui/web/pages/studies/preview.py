@@ -22,7 +22,8 @@ def render_if_open() -> bool:
     with st.container(key="participant"):
         with st.container(horizontal=True, vertical_alignment="center", key="preview-bar"):
             hidden = " Module outputs are not shown in a preview." if preview.hides_outputs else ""
-            st.markdown(f"**Preview.** Nothing is stored.{hidden}", width="stretch")
+            of_arm = f" of the {preview.arm} arm" if preview.arm else ""
+            st.markdown(f"**Preview{of_arm}.** Nothing is stored.{hidden}", width="stretch")
             for arm in preview.arms or [""]:
                 label = f"Restart in the {arm} arm" if arm else "Restart"
                 st.button(label, on_click=preview.restart, args=(arm,))

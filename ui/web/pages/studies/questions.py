@@ -1,5 +1,9 @@
 """Writing and importing the questions of question-answering studies."""
 
+import secrets
+from dataclasses import dataclass, field
+from functools import partial
+
 import streamlit as st
 
 from engine.corpus.document import Document
@@ -16,8 +20,38 @@ from study.runs.browsing import list_corpora
 from study.workspace.workspace import Workspace
 from ui.web.components.text import show_notice, show_text
 from ui.web.components.widgets import as_file, choose
+from ui.web.pages.studies import acting, unsaved
 
 BLANK_ROWS = 2
+BLANK = ("", "")
+
+
+@dataclass(frozen=True, slots=True)
+class Sheet:
+    """The entries for one document. A new `form` gives its widgets new keys."""
+
+    number: int
+    form: str = field(default_factory=partial(secrets.token_hex, 4))
+
+    def names(self, row: Pair | int) -> tuple[str, str]:
+        """A saved question goes by its text, so that others' additions move nothing typed."""
+        name = f"{self.form}:{row if isinstance(row, int) else hash(row)}"
+        return f"{name}:question", f"{name}:answer"
+
+    def typed(self, row: Pair | int) -> Pair:
+        saved = zip(self.names(row), BLANK if isinstance(row, int) else row, strict=True)
+        question, answer = (unsaved.entries().get(name, text).strip() for name, text in saved)
+        return question, answer
+
+    def rows(self, saved: list[Pair]) -> list[Pair | int]:
+        """Return the saved questions and the numbers of new rows, of which the last is empty."""
+        count = BLANK_ROWS
+        while any(self.typed(count - 1)) or unsaved.entries().keys() & self.names(count):
+            count += 1
+        return [*saved, *range(count)]
+
+    def questions(self, saved: list[Pair]) -> list[Pair]:
+        return list(filter(any, map(self.typed, self.rows(saved))))
 
 
 def render(workspace: Workspace) -> None:
@@ -28,14 +62,26 @@ def render(workspace: Workspace) -> None:
     with choosing:
         corpus = choose("Corpus", list(corpora), "corpus")
         size = corpora[corpus]
-        number = st.number_input(f"Document, of {size:,}", 1, size, key=f"asked:{corpus}")
+        label, name = f"Document, of {size:,}", f"asked:{corpus}:{size}"
+        number = unsaved.kept(st.number_input, label, name, 1, min_value=1, max_value=size)
         _offer_import(workspace, corpus)
         asked = read_questions(workspace, corpus)
         total = counted(sum(map(len, asked.values())), "question")
         show_text(f"This corpus has {total} on {counted(len(asked), 'document')}.", "caption")
     with writing:
         document = read_document(workspace, corpus, number)
-        _show_writing(workspace, corpus, document, asked.get(document.id, []))
+        sheets: dict[str, Sheet] = unsaved.entries().get(f"sheets:{corpus}", {})
+        if document.id not in sheets:
+            unsaved.keep(f"sheets:{corpus}", sheets := sheets | {document.id: Sheet(number)})
+        _show_writing(workspace, corpus, document, asked.get(document.id, []), sheets[document.id])
+    if changed := sorted(
+        sheet.number
+        for key, sheet in sheets.items()
+        if sheet.questions(asked.get(key, [])) != asked.get(key, [])
+    ):
+        with choosing:
+            which = "documents" if changed[1:] else "document"
+            show_notice(f"Not saved yet: {which} {', '.join(map(str, changed))}.", "warning")
 
 
 def _offer_import(workspace: Workspace, corpus: str) -> None:
@@ -50,23 +96,45 @@ def _offer_import(workspace: Workspace, corpus: str) -> None:
             show_notice(f"Imported {counted(found.added, 'question')}.")
 
 
-def _show_writing(workspace: Workspace, corpus: str, document: Document, pairs: list[Pair]) -> None:
+def _show_writing(
+    workspace: Workspace, corpus: str, document: Document, saved: list[Pair], sheet: Sheet
+) -> None:
     show_text(f"The reference summary of {document.id}", "heading")
     if not document.reference:
         show_notice("This document has no reference summary to write questions from.")
     show_text("\n".join(document.reference), "prose")
-    form = f"questions:{corpus}:{document.id}:{hash(tuple(pairs))}"
-    with st.form(form):
-        typed = []
-        for number, (question, answer) in enumerate([*pairs, *[("", "")] * BLANK_ROWS], 1):
-            left, right = st.columns([3, 2])
-            question = left.text_input(f"Question {number}", question, key=f"{form}:q{number}")
-            answer = right.text_input(f"Answer {number}", answer, key=f"{form}:a{number}")
-            typed.append((question.strip(), answer.strip()))
-        if st.form_submit_button("Save the questions", type="primary"):
-            try:
-                write_questions(workspace, corpus, document.id, list(filter(any, typed)))
-                st.rerun()
-            except SumprogError as error:
-                show_notice(str(error), "error")
+    with st.container(border=True):
+        for number, row in enumerate(sheet.rows(saved), 1):
+            columns, texts = st.columns([3, 2]), BLANK if isinstance(row, int) else row
+            for at, title in enumerate(("Question", "Answer")):
+                unsaved.kept_line(columns[at], f"{title} {number}", sheet.names(row)[at], texts[at])
+        try:
+            _offer_saving(workspace, corpus, document, saved, sheet)
+        except SumprogError as error:
+            show_notice(str(error), "error")
     st.caption("Clear a question and its answer to remove them. Existing studies keep their own.")
+
+
+def _offer_saving(
+    workspace: Workspace, corpus: str, document: Document, saved: list[Pair], sheet: Sheet
+) -> None:
+    def start_afresh() -> None:
+        unsaved.forget(sheet.form)
+        sheets = unsaved.entries()[f"sheets:{corpus}"]
+        unsaved.keep(f"sheets:{corpus}", sheets | {document.id: Sheet(sheet.number)})
+
+    with st.container(horizontal=True):
+        if removed := [f"“{pair[0]}”" for pair in saved if sheet.typed(pair) == BLANK]:
+            with st.popover("Save the questions", type="primary", key=f"asking:{sheet.form}"):
+                show_text(
+                    "\n".join([f"This removes {counted(len(removed), 'question')}:", *removed])
+                )
+                saves = st.button("Remove and save", f"remove:{sheet.form}")
+        else:
+            saves = st.button("Save the questions", f"save:{sheet.form}", type="primary")
+        if sheet.questions(saved) != saved:
+            acting.button("Discard the changes", start_afresh, type="tertiary")
+    if saves:
+        write_questions(workspace, corpus, document.id, sheet.questions(saved))
+        start_afresh()
+        st.rerun()
