@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import Select, exists, func, select
 from sqlalchemy.orm import Session
 
 from db.repositories import visible
@@ -35,9 +35,11 @@ def of_run(session: Session, run_id: int, kind: str) -> dict[int, EntailmentRow]
 
 
 def count_in_run(session: Session, run_id: int, kind: str) -> int:
-    listed = select(ListingRow.output_id).filter_by(run_id=run_id)
-    query = select(func.count()).where(EntailmentRow.kind == kind)
-    return session.scalar(query.where(EntailmentRow.output_id.in_(listed))) or 0
+    # From the verdicts to their listings, and not through every listing of the run.
+    is_own = exists().where(
+        ListingRow.output_id == EntailmentRow.output_id, ListingRow.run_id + 0 == run_id
+    )
+    return session.scalar(select(func.count()).where(EntailmentRow.kind == kind, is_own)) or 0
 
 
 def missing(

@@ -6,9 +6,10 @@ of them, they are sorted. If not, they are dense enough to be met soon along the
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from operator import gt, lt
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Select, exists, func, select, union_all
+from sqlalchemy import ColumnElement, Select, and_, exists, func, select, union_all
 from sqlalchemy.orm import Session, aliased
 
 from db.repositories import annotations, catalog, text_index, totals, visible
@@ -87,12 +88,17 @@ def matching_keys(session: Session, run_id: int, selection: Selection, limit: in
 
 
 def position_of(session: Session, run_id: int, selection: Selection, output_id: int) -> int | None:
-    """Return how many matches come before a summary, if it is one. This reads them all."""
-    number = func.row_number().over(order_by=_order(selection)).label("number")
-    matches = select(ListingRow.output_id, number).where(*_passing(session, run_id, selection))
-    listed = matches.subquery()
-    query: Select[int] = select(listed.c.number - 1).where(listed.c.output_id == output_id)
-    return session.scalar(query)
+    """Return how many matches come before a summary, if it is one. An index counts them."""
+    value, id_ = getattr(ListingRow, selection.order or "document_id"), ListingRow.output_id
+    passing = _passing(session, run_id, selection)
+    if (found := session.execute(select(value).where(id_ == output_id, *passing)).first()) is None:
+        return None
+    [own], is_before = found, gt if selection.descending else lt
+    ahead = value.is_not(None) if own is None else is_before(value, own)
+    level = and_(value == own, is_before(id_, output_id))
+    return sum(
+        session.scalars(select(func.count()).where(part, *passing)).one() for part in (ahead, level)
+    )
 
 
 def _filters(session: Session, run_id: int, selection: Selection) -> Iterator[_Filter]:

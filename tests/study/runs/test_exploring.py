@@ -4,7 +4,7 @@ import random
 import pytest
 from sqlalchemy import delete
 
-from db.repositories import filtering
+from db.repositories import filtering, verdicts
 from db.repositories.filtering import Range, Selection
 from db.tables.runs import OutputRow, RunRow
 from engine import Document, Leaf, Program, Step, SumprogError
@@ -62,6 +62,9 @@ def test_filters_and_orders_agree_with_reading_the_whole_run(workspace, monkeypa
         assert [row.key for page in pages for row in page.rows] == [
             document.id for document in wanted
         ]
+        for number, page in enumerate(pages, 1):
+            for row in page.rows[:1] + page.rows[-1:]:
+                assert exploring.page_of(workspace, "run", selection, row.key) == number
         assert all(p.count == len(wanted) if p.exact else p.count < len(wanted) for p in pages)
     dogs = [document.id for document in made if "dog" in document.sentences[0]]
     assert exploring.selected_documents(workspace, "run", Selection("dog")) == dogs
@@ -113,6 +116,19 @@ def test_a_reconstruction_is_measured_against_the_summary_that_it_explains(works
     assert (row.listing.unexplained, row.listing.rouge1) == (75, 100)
     counts = {histogram.measure: histogram.counts for histogram in histograms(workspace, "run")}
     assert counts["rouge1"][9] == counts["unexplained"][7] == counts["words"][0] == 1
+
+
+def test_the_overview_agrees_with_the_summaries_after_a_second_fact_check(workspace):
+    lengths = [0, 4, 5, 49, 50, 149]
+    add_run(workspace, "run", {Document(f"d{n}", ("Text.",)): ["a " * n] for n in lengths})
+    for support in (0.12, 1.0):
+        with workspace.database.write() as session:
+            for output_id in (2, 3):
+                verdicts.save(session, output_id, "model", {"document": [support / output_id * 2]})
+    support, words = histograms(workspace, "run")
+    assert (words.edges[-1], words.counts) == (150, [3, 0, 0, 2, 0, 0, 0, 0, 0, 1])
+    assert (words.mean, support.mean) == pytest.approx((257 / 6, 250 / 3))
+    assert support.counts == [0, 0, 0, 0, 0, 0, 1, 0, 0, 1]
 
 
 def test_two_writers_of_one_note_each_replace_only_their_own_text(workspace):
