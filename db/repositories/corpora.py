@@ -72,7 +72,10 @@ def count_documents(session: Session, corpus_id: int) -> int:
     return session.scalar(select(func.count()).where(visible.documents_of(corpus_id))) or 0
 
 
-def has_references(session: Session, corpus_id: int) -> bool:
+def has_references(session: Session, corpus_id: int, among_first: int | None = None) -> bool:
     query = select(DocumentRow.id).where(visible.documents_of(corpus_id))
+    if among_first:
+        first = query.order_by(DocumentRow.id).limit(among_first).correlate(None)
+        query = query.where(DocumentRow.id.in_(first))
     with_one = query.where(cast(DocumentRow.reference, String) != "[]")
     return session.scalar(with_one.limit(1)) is not None

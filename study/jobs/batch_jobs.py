@@ -8,13 +8,14 @@ from dataclasses import dataclass
 
 from sqlalchemy.orm import Session
 
-from db.repositories import jobs, names
+from db.repositories import corpora, jobs, names, runs
 from db.tables.jobs import JobRow
-from db.tables.runs import RunRow
+from db.tables.runs import CorpusRow, RunRow
 from engine.errors import SumprogError
 from engine.modules.module_set import ModuleSet, load_module_set
 from engine.search.settings import PRESET_MODULES, SearchSettings, search_settings
-from engine.summarizers.catalog import summarizer_settings
+from engine.summarizers.catalog import SYSTEMS, summarizer_settings
+from engine.wording import counted
 from study.jobs.generating import Payload
 from study.runs.factuality import score_factuality
 from study.runs.fill import OnProgress, Progress
@@ -45,6 +46,10 @@ class BatchJob:
         return self.state in _UNDER_WAY
 
     @property
+    def is_starting(self) -> bool:
+        return self.state == jobs.RUNNING and self.seconds_left is None
+
+    @property
     def can_resume(self) -> bool:
         return not self.is_under_way and (self.state != jobs.DONE or self.done != self.total)
 
@@ -63,7 +68,10 @@ def start_search(
     payload = {"corpus": corpus, "run": run, "limit": limit, **chosen}
     settings, modules = _search_setup(payload)
     with workspace.database.write() as session:
-        plan_search(session, corpus, run, settings, modules, target).begun(session)
+        plan = plan_search(session, corpus, run, settings, modules, target)
+        plan.begun(session)
+        if not target:
+            _require_references(session, plan.corpus, limit)
         _start(session, SEARCH, payload)
 
 
@@ -71,7 +79,10 @@ def start_summarizer(
     workspace: Workspace, corpus: str, run: str, system: str, *, limit: int | None = None
 ) -> None:
     with workspace.database.write() as session:
-        plan_summaries(session, corpus, run, summarizer_settings(system)).begun(session)
+        plan = plan_summaries(session, corpus, run, summarizer_settings(system))
+        plan.begun(session)
+        if SYSTEMS[system].needs_reference:
+            _require_references(session, plan.corpus, limit)
         _start(session, SUMMARIZE, {"corpus": corpus, "run": run, "limit": limit, "system": system})
 
 
@@ -80,7 +91,12 @@ def start_factuality(
 ) -> None:
     kinds = ["steps", "document", *(["reference"] if against_reference else [])]
     with workspace.database.write() as session:
-        corpus = names.get(session, RunRow, run).corpus.name
+        row = names.get(session, RunRow, run)
+        if not runs.count_summaries(session, row.id):
+            raise SumprogError(f"The run '{run}' has no summaries to check yet.")
+        if against_reference:
+            _require_references(session, row.corpus, None)
+        corpus = row.corpus.name
         _start(session, FACTUALITY, {"corpus": corpus, "run": run, "limit": limit, "kinds": kinds})
 
 
@@ -106,6 +122,17 @@ def dismiss(workspace: Workspace, job_id: int) -> None:
     with workspace.database.write() as session:
         if (row := session.get(JobRow, job_id)) and row.state in _ENDED:
             session.delete(row)
+
+
+def _require_references(session: Session, corpus: CorpusRow, limit: int | None) -> None:
+    """Refuse a job that would fail on every one of its documents."""
+    if not corpora.has_references(session, corpus.id):
+        raise SumprogError(f"This job needs reference summaries, and '{corpus.name}' has none.")
+    if limit and not corpora.has_references(session, corpus.id, among_first=limit):
+        raise SumprogError(
+            f"This job needs reference summaries, and '{corpus.name}' has none in its first "
+            f"{counted(limit, 'document')}. Take more of them."
+        )
 
 
 def _start(session: Session, kind: str, payload: Payload) -> None:

@@ -81,7 +81,8 @@ def do_batch_job(workspace: Workspace, job_id: int) -> None:
     reporter = _Reporter(workspace, job_id)
     try:
         progress = RUNNERS[job.kind](workspace, job.payload, reporter.hear)
-        state, problem = jobs.DONE, _failures(progress.failures)
+        problem = _failures(progress.failures)
+        state = jobs.FAILED if problem and not progress.done else jobs.DONE
     except SumprogError as error:
         state, problem = jobs.FAILED, str(error)
     except Exception as error:

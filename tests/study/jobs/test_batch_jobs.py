@@ -94,6 +94,27 @@ def test_a_summarizer_job_makes_a_run_whose_name_no_other_system_can_take(news):
         batch_jobs.start_summarizer(news, "news", "r", "oracle-extractive")
 
 
+def test_a_job_with_no_reference_to_work_on_is_refused_and_one_that_fails_says_so(
+    workspace, tmp_path
+):
+    (path := tmp_path / "a.csv").write_text("text,summary\nOne.,\nTwo.,Two.")
+    study.import_corpus(workspace, path, "c")
+    with pytest.raises(SumprogError, match="none in its first 1 document"):
+        batch_jobs.start_search(workspace, "c", "r", "fast", limit=1)
+    with pytest.raises(SumprogError, match="none in its first 1 document"):
+        batch_jobs.start_summarizer(workspace, "c", "r", "oracle-extractive", limit=1)
+    assert batch_jobs.list_jobs(workspace) == []
+
+    payload = {"corpus": "c", "run": "r", "limit": 1, "system": "oracle-extractive"}
+    with workspace.database.write() as session:
+        jobs.enqueue(session, batch_jobs.SUMMARIZE, payload, jobs.BATCH)
+    do_batch_job(workspace, claim(workspace))
+    assert only_job(workspace).state == jobs.FAILED
+    assert only_job(workspace).problem.startswith("1 document failed")
+    with pytest.raises(SumprogError, match="no summaries to check"):
+        batch_jobs.start_factuality(workspace, "r")
+
+
 def test_a_second_click_queues_nothing_and_a_rival_job_is_refused(news):
     for _ in range(2):
         batch_jobs.start_search(news, "news", "r", "fast")
