@@ -19,6 +19,11 @@ def of_output(session: Session, output_id: int) -> dict[str, list[Any]]:
     return {row.kind: row.scores for row in session.scalars(query)}
 
 
+def signatures(session: Session, output_id: int) -> dict[str, str]:
+    query = select(EntailmentRow.kind, EntailmentRow.signature).filter_by(output_id=output_id)
+    return dict(session.execute(query.order_by(EntailmentRow.kind)).all())
+
+
 def of_steps(session: Session, output_id: int) -> EntailmentRow | None:
     return session.get(EntailmentRow, (output_id, "steps"))
 

@@ -51,6 +51,15 @@ def of_output(session: Session, output_id: int) -> Verdicts:
     return _read(stored)
 
 
+def signatures(session: Session, output_id: int) -> dict[str, str]:
+    """Return who gave each kind of verdict that the summary has, or shares with its target."""
+    found = entailments.signatures(session, output_id)
+    if TARGET not in found and (explained := _explained_output(session, output_id)):
+        shared = entailments.signatures(session, explained)
+        found |= {TARGET: shared[DOCUMENT]} if DOCUMENT in shared else {}
+    return found
+
+
 def supports(stored: Sequence[Any]) -> list[Support]:
     """Format version 1 kept only a number for each sentence."""
     return [

@@ -9,6 +9,7 @@ from db.repositories import corpora, names, runs
 from db.repositories.runs import Output
 from db.tables.runs import CorpusRow, RunRow
 from engine.errors import SumprogError
+from engine.summarizers.catalog import SYSTEMS
 from study.workspace.workspace import Workspace
 
 
@@ -27,6 +28,13 @@ class RunInfo:
     def explains(self) -> str | None:
         """The run whose summaries this one's programs reconstruct, by search or by hand."""
         return self.source if self.system in runs.EXPLAINING_SYSTEMS else None
+
+    @property
+    def is_made_by_modules(self) -> bool:
+        """A run that was imported has no module set, but may say what system made it."""
+        if self.fingerprint or self.system in runs.EXPLAINING_SYSTEMS:
+            return True
+        return self.system in SYSTEMS and SYSTEMS[self.system].runs_modules
 
 
 def list_corpora(workspace: Workspace) -> dict[str, int]:

@@ -12,7 +12,7 @@ from engine.modules.module_set import ModuleSet
 from engine.program.notation import NotationError, parse_program
 from engine.program.serial import steps_to_json
 from engine.program.tree import Program
-from study.runs.import_store import StoredDocuments
+from study.runs.import_documents import StoredDocuments
 from study.workspace.workspace import Workspace
 
 ROWS_PER_BATCH = 16

@@ -6,7 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, TextIO
 
-from db.repositories import corpora, names, runs, verdicts
+from sqlalchemy.orm import Session
+
+from db.repositories import catalog, corpora, entailments, names, runs, verdicts
 from db.tables.runs import CorpusRow, RunRow
 from engine.errors import SumprogError
 from engine.evidence.framing import framing
@@ -20,6 +22,7 @@ from engine.program.serial import steps_to_json
 from engine.program.tree import Program
 from engine.spreadsheets import write_csv
 from study.runs.browsing import run_info
+from study.runs.carried import Texts
 from study.runs.sources import sources_of
 from study.workspace.workspace import Workspace
 
@@ -57,7 +60,8 @@ def export_corpus(workspace: Workspace, corpus: str) -> Iterator[Record]:
 
 def export_run(workspace: Workspace, run: str) -> Iterator[Record]:
     """Yield a record for each summary, in the order of import."""
-    explains = run_info(workspace, run).explains
+    info = run_info(workspace, run)
+    explains = info.explains
     with workspace.database.read() as session:
         for output in runs.outputs(session, names.get(session, RunRow, run).id):
             sentences, found = output.document.sentences, verdicts.of_output(session, output.id)
@@ -73,7 +77,22 @@ def export_run(workspace: Workspace, run: str) -> Iterator[Record]:
                 "sources": [_one_based(own) for own in sources_of(output)],
                 **support_fields(output.summary, found.summary),
                 **(support_fields(output.target, found.target, "target_") if output.target else {}),
+                **_checking_fields(session, output),
+                "made_by": info.system,
+                "caveats": list(output.notes),
+                **catalog.annotation(session, output.id)._asdict(),
             }
+
+
+def _checking_fields(session: Session, output: runs.Output) -> Record:
+    checked_by, by_reference = verdicts.signatures(session, output.id), None
+    if is_checked := verdicts.REFERENCE in checked_by:
+        stored = entailments.of_output(session, output.id)[verdicts.REFERENCE]
+        by_reference = verdicts.supports(stored)
+    texts = Texts(output.document, output.summary, output.program, output.target)
+    fields = support_fields(output.summary, by_reference, "reference_")
+    del fields["reference_framing"]
+    return fields | {"checked_by": checked_by, "digest": texts.digest(is_checked)}
 
 
 def _reconstruction_fields(run: str, output: runs.Output) -> Record:
@@ -115,6 +134,7 @@ def program_fields(
         step["support"] = verdict.support
         step["unsupported"] = verdict.is_unsupported
         step["reaches_summary"] = verdict.reaches_summary
+        step["dropped_by"] = verdict.dropped_by
     return {"program": format_program(program), "steps": steps}
 
 

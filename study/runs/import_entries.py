@@ -17,8 +17,8 @@ from engine.corpus.readers.summaries import (
 )
 from engine.errors import SumprogError
 from engine.wording import counted
+from study.runs.import_documents import DocumentEntry
 from study.runs.import_report import ImportReport
-from study.runs.import_store import DocumentEntry
 
 EARLY_ROWS = 200
 
@@ -78,7 +78,8 @@ class CorpusReader:
                 by_run[run] = summary
         first = next(iter(found.references), None)
         spelt = spelling(row.text(found.document)), spelling(row.text(first))
-        return DocumentEntry(row.place, self.rows_read - 1, document, spelt, by_run)
+        given = bool(row.identifier(found.id)), bool(options.summary_column)
+        return DocumentEntry(row.place, self.rows_read - 1, document, spelt, by_run, *given)
 
 
 @dataclass(slots=True)

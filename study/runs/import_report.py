@@ -31,6 +31,9 @@ class ImportReport:
     removed: Counter[str] = field(default_factory=Counter)
     notes: list[str] = field(default_factory=list)
     kept_as_stored: int = 0
+    given_references: int = 0
+    repeated_texts: int = 0
+    changed_since_export: int = 0
 
     def skip(self, reason: str) -> None:
         self.skipped += 1
@@ -52,6 +55,20 @@ class ImportReport:
             lines.append(
                 f"Kept as first imported, with other sentences, markup or references: "
                 f"{counted(self.kept_as_stored, 'text')}. To read them anew, use a new name."
+            )
+        if self.given_references:
+            lines.append(f"Added references to {counted(self.given_references, 'document')}.")
+        if self.repeated_texts:
+            lines.append(
+                "Added as new, since the corpus has the same text with another reference: "
+                f"{counted(self.repeated_texts, 'document')}. To change references, import into "
+                "another corpus."
+            )
+        if self.changed_since_export:
+            changed = counted(self.changed_since_export, "summary", "summaries")
+            lines.append(
+                f"Left out the sources and verdicts of {changed}, whose text or document differs "
+                "from the one that was exported."
             )
         return lines + self.notes
 

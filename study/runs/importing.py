@@ -1,15 +1,14 @@
 """Brings documents, and summaries made elsewhere, into a workspace. An import is all or nothing."""
 
-import pickle
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from tempfile import TemporaryFile
 from typing import TypeVar
 
 from db.repositories import names, row_orders
-from db.repositories.additions import adding
+from db.repositories.additions import Addition, adding
+from db.repositories.references import NewReferences
 from db.tables.runs import CorpusRow, RunRow
 from engine.batching import batches_of
 from engine.corpus.markup import Cleaner
@@ -22,18 +21,23 @@ from engine.corpus.readers.summaries import (
 from engine.errors import SumprogError
 from engine.modules.module_set import load_module_set
 from engine.search.settings import DEFAULT_PRESET, PRESET_MODULES
+from study.runs.carried import Carried
 from study.runs.executing import StepWriter
+from study.runs.import_documents import DocumentStore
 from study.runs.import_entries import CorpusReader, RunReader
 from study.runs.import_report import ENGLISH_ONLY, ImportReport
 from study.runs.import_store import ImportStore
+from study.runs.managing import obstacle_to_change
 from study.runs.pairing import in_order_of, order_for, slip_warning
 from study.runs.requests import announce_programs
+from study.runs.spool import spooling
 from study.workspace.workspace import Workspace
 
 Item = TypeVar("Item")
 Progress = Callable[[int], object]
 
 ROWS_PER_BATCH = 200
+CHANGES_PER_TRANSACTION = 10
 
 
 def import_corpus(
@@ -73,17 +77,19 @@ def import_corpus(
     rows = (row for source in find_sources(paths, options, report.skip) for row in rows_of(source))
     reader = CorpusReader(corpus, options, systems, report)
     staged = _staged(islice(reader.entries(rows), limit), on_progress)
-    with staged as (count, entries), adding(workspace.database) as addition:
+    with staged as (count, entries), adding(workspace.database) as addition, spooling() as later:
         if not count:
             raise report.nothing("documents")
         with workspace.database.read() as session:
             row = names.find(session, CorpusRow, corpus)
+        is_new = row is None
         row = addition.extend(row) if row else addition.create(CorpusRow(name=corpus))
-        store = ImportStore(addition, row, report)
+        store = ImportStore(addition, row, report, later)
+        documents = DocumentStore(addition, row, report, later, is_new)
         order: row_orders.RowOrder = [None] * reader.rows_read
         for batch in batches_of(entries, ROWS_PER_BATCH):
             by_run: dict[str, list[Summary]] = {}
-            for entry, key in zip(batch, store.add_documents(batch), strict=True):
+            for entry, key in zip(batch, documents.add(batch), strict=True):
                 order[entry.position] = key
                 for run, summary in entry.by_run.items():
                     by_run.setdefault(run, []).append(summary._replace(key=key))
@@ -91,11 +97,16 @@ def import_corpus(
         if empty := [column for run, column in systems.items() if run not in store.runs]:
             raise SumprogError(f"The column '{empty[0]}' has no summaries.")
         report.already_there = (len({*order} - {None}) if system_by else count) - report.added
+        if report.given_references and (
+            obstacle := obstacle_to_change(workspace, "corpus", corpus, "given references")
+        ):
+            raise SumprogError(obstacle)
         with addition.showing() as session:
             row_orders.keep(session, row.id, order)
             if 2 * report.not_english > count and not row.note:
                 note = f"This corpus is not in English. {ENGLISH_ONLY}"
                 session.get_one(CorpusRow, row.id).note = note
+        _complete(addition, later)
     return _with_slips(workspace, store)
 
 
@@ -158,7 +169,7 @@ def import_run(
         addition = stack.enter_context(adding(workspace.database))
         with workspace.database.read() as session:
             corpus_row = addition.extend(names.get(session, CorpusRow, corpus))
-        store = ImportStore(addition, corpus_row, report)
+        store = ImportStore(addition, corpus_row, report, later := stack.enter_context(spooling()))
         for batch in batches_of(entries, ROWS_PER_BATCH):
             by_run: dict[str, list[Summary]] = {}
             for entry in batch:
@@ -177,9 +188,21 @@ def import_run(
             if execute and writer.wrote_all:
                 for run_id in store.new_run_ids:
                     session.get_one(RunRow, run_id).fingerprint = writer.fingerprint
+        _complete(addition, later)
     if not system_by:
-        report.runs.clear()
+        report.runs.pop(run, None)
     return _with_slips(workspace, store)
+
+
+def _complete(addition: Addition, changes: Iterable[Carried | NewReferences]) -> None:
+    """Rows that are on show cannot change unseen, so this comes last, when nothing can be refused.
+
+    If it is cut off, importing the file again does the rest.
+    """
+    for batch in batches_of(changes, CHANGES_PER_TRANSACTION):
+        with addition.write() as session:
+            for change in batch:
+                change.save(session)
 
 
 def _with_slips(workspace: Workspace, store: ImportStore) -> ImportReport:
@@ -190,16 +213,8 @@ def _with_slips(workspace: Workspace, store: ImportStore) -> ImportReport:
 @contextmanager
 def _staged(items: Iterable[Item], on_progress: Progress) -> Iterator[tuple[int, Iterator[Item]]]:
     """Read everything into a temporary file first, so that a bad file is refused before a write."""
-    try:
-        with TemporaryFile() as file:
-            count = batches = 0
-            for batch in batches_of(items, ROWS_PER_BATCH):
-                pickle.dump(batch, file)
-                count, batches = count + len(batch), batches + 1
-                on_progress(count)
-            file.seek(0)
-            yield count, chain.from_iterable(pickle.load(file) for _ in range(batches))
-    except OSError as error:
-        raise SumprogError(
-            f"Cannot use the temporary folder: {error.strerror}. Nothing was imported."
-        ) from None
+    with spooling() as spool:
+        for batch in batches_of(items, ROWS_PER_BATCH):
+            spool.add(batch)
+            on_progress(spool.count)
+        yield spool.count, iter(spool)

@@ -4,11 +4,13 @@ from typing import Literal
 
 from sqlalchemy.orm import Session
 
+from db.database import StorageError
 from db.repositories import corpora, jobs, names, removal, runs
 from db.tables.jobs import JobRow
 from db.tables.runs import CorpusRow, RunRow
 from engine.errors import SumprogError
 from engine.wording import counted
+from study.runs.written import written_on
 from study.workspace.batch_lock import is_batch_running
 from study.workspace.workspace import Workspace
 
@@ -16,6 +18,7 @@ Kind = Literal["corpus", "run"]
 
 # The keys of a job's payload that hold a name.
 _NAMING = {"corpus": ("corpus",), "run": ("run", "target")}
+_RENAMED = "renamed or deleted"
 
 
 def rename(workspace: Workspace, kind: Kind, name: str, new_name: str) -> None:
@@ -35,16 +38,31 @@ def rename(workspace: Workspace, kind: Kind, name: str, new_name: str) -> None:
             jobs.set_payload(job, job.payload | renamed)
 
 
+def obstacle_to_change(
+    workspace: Workspace, kind: Kind, name: str, changed: str = _RENAMED
+) -> str | None:
+    """Say why it cannot be changed now, if a study or a job depends on it."""
+    try:
+        with workspace.database.read() as session:
+            _changeable(workspace, session, kind, name, changed)
+    except StorageError:
+        raise
+    except SumprogError as refusal:
+        return str(refusal)
+    return None
+
+
 def loss_from_deleting(workspace: Workspace, kind: Kind, name: str) -> str:
     """Say what `delete` would remove, or refuse as it would."""
+    written = written_on(workspace, kind, name).counts()
     with workspace.database.read() as session:
         row, affected = _deletable(workspace, session, kind, name)
         if kind == "run":
             count = counted(runs.count_summaries(session, row.id), "summary", "summaries")
-            return f"the run '{name}' ({count})"
+            return f"the run '{name}' ({', '.join([count, *written])})"
         documents = counted(corpora.count_documents(session, row.id), "document")
         its_runs = f" and its runs: {', '.join(run.name for run in affected)}" if affected else ""
-        return f"the corpus '{name}' ({documents}){its_runs}"
+        return f"the corpus '{name}' ({', '.join([documents, *written])}){its_runs}"
 
 
 def delete(workspace: Workspace, kind: Kind, name: str) -> None:
@@ -73,7 +91,7 @@ def _deletable(
 
 
 def _changeable(
-    workspace: Workspace, session: Session, kind: Kind, name: str
+    workspace: Workspace, session: Session, kind: Kind, name: str, changed: str = _RENAMED
 ) -> tuple[CorpusRow | RunRow, list[RunRow]]:
     """Return the corpus or run, and the runs that a change to it touches."""
     row: CorpusRow | RunRow
@@ -86,8 +104,7 @@ def _changeable(
     named = removal.studies_naming(session, "corpus" if kind == "corpus" else "start_from", name)
     if studies := sorted({*using, *named}):
         raise SumprogError(
-            f"The {kind} '{name}' cannot be renamed or deleted while a study uses it: "
-            f"{', '.join(studies)}."
+            f"The {kind} '{name}' cannot be {changed} while a study uses it: {', '.join(studies)}."
         )
     is_claimed = any(job.state == jobs.RUNNING for job in _jobs_naming(session, kind, name))
     if is_claimed and is_batch_running(workspace):

@@ -12,7 +12,7 @@ from engine.corpus.slips import REACH, Pair, find_slip
 from engine.errors import SumprogError
 from engine.wording import counted
 from study.runs.import_report import ImportReport
-from study.runs.import_store import SYSTEM
+from study.runs.import_store import is_imported
 from study.workspace.workspace import Workspace
 
 _NOT_RECORDED = (
@@ -74,7 +74,7 @@ def slip_warning(workspace: Workspace, run: str) -> str | None:
     """Return a warning if an imported run's summaries seem to belong to other documents."""
     with workspace.database.read() as session:
         row = names.get(session, RunRow, run)
-        if row.system != SYSTEM:
+        if not is_imported(row.system, row.settings):
             return None
         slip = find_slip(Pair(*found) for found in summaries.beside_documents(session, row, REACH))
     if slip is None:

@@ -3,7 +3,6 @@
 import json
 import shutil
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
 from io import BytesIO
 from itertools import islice
@@ -13,6 +12,7 @@ from typing import Any, TypeVar
 
 from engine.corpus.limits import MAX_UPLOAD_MEGABYTES
 from engine.corpus.readers import columns, find_sources
+from engine.corpus.readers.columns import Role
 from engine.corpus.readers.documents import document_column, reference_columns
 from engine.corpus.readers.rows import Row
 from engine.corpus.readers.source import ReadOptions, suffix_of
@@ -28,7 +28,10 @@ PREVIEW_CHARACTERS = 300
 
 @dataclass(frozen=True, slots=True)
 class Preview:
-    """The first rows, and what each column seems to be. An ambiguous one is left for the user."""
+    """The first rows, and what each column seems to be. An ambiguous one is left for the user.
+
+    `doubts` has, by role, the question to put to them.
+    """
 
     rows: list[Row]
     columns: list[str]
@@ -38,6 +41,14 @@ class Preview:
     summary: str | None
     is_summary_in_doubt: bool
     has_programs: bool
+    doubts: dict[Role, str]
+
+    @property
+    def has_only_summaries(self) -> bool:
+        """Whether this looks like a run, such as an exported one, and not like documents."""
+        is_lacking = self.document is None and columns.DOCUMENT not in self.doubts
+        has_summaries = self.summary and set(self.columns) <= {self.id, self.summary}
+        return is_lacking and bool(self.has_programs or has_summaries)
 
     def cells(self) -> dict[str, list[str]]:
         return {name: [_shown(row.fields.get(name)) for row in self.rows] for name in self.columns}
@@ -58,6 +69,7 @@ class Upload:
         self._directory = TemporaryDirectory(prefix="sumprog-upload-")
         self.folder = Path(self._directory.name)
         saved = [self._save(name, content) for name, content in files]
+        self.names = [path.name for path in saved]
         self.path = saved[0] if len(saved) == 1 else self.folder
 
     def sheets(self) -> list[str]:
@@ -73,18 +85,28 @@ class Upload:
         if not (rows := list(islice(read, PREVIEW_ROWS))):
             raise SumprogError("There are no rows to import in what was uploaded.")
         names = list(dict.fromkeys(name for row in rows for name in row.fields))
-        row = Row("", dict.fromkeys(names) | dict(rows[0].fields))
-        summary = _unless_ambiguous(lambda: summary_column(row, options))
+        row = Row(rows[0].place, dict.fromkeys(names) | dict(rows[0].fields))
+        doubts: dict[Role, str] = {}
+
+        def guess(role: Role, find: Callable[[], Guess]) -> Guess | None:
+            try:
+                return find()
+            except SumprogError as ambiguity:
+                doubts[role] = str(ambiguity)
+                return None
+
+        summary = guess(columns.SYSTEM_SUMMARY, lambda: summary_column(row, options))
         has_programs = bool(columns.usual(names, columns.PROGRAM))
         return Preview(
             rows,
             names,
-            _unless_ambiguous(lambda: row.column(columns.ID)),
-            _unless_ambiguous(lambda: document_column(row, options)),
-            _unless_ambiguous(lambda: reference_columns(row, options)) or (),
+            guess(columns.ID, lambda: row.column(columns.ID)),
+            guess(columns.DOCUMENT, lambda: document_column(row, options)),
+            guess(columns.REFERENCE, lambda: reference_columns(row, options)) or (),
             summary,
             is_in_doubt(row, summary) and not has_programs,
             has_programs,
+            doubts,
         )
 
     def _save(self, name: str, content: BytesIO) -> Path:
@@ -97,12 +119,6 @@ class Upload:
             reason = getattr(error, "strerror", None) or "its name is not valid"
             raise SumprogError(f"Cannot take the file {name!r}: {reason}.") from None
         return path
-
-
-def _unless_ambiguous(find: Callable[[], Guess]) -> Guess | None:
-    with suppress(SumprogError):
-        return find()
-    return None
 
 
 def _shown(value: Any) -> str:

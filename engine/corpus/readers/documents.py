@@ -64,6 +64,11 @@ def document_columns(row: Row, options: ReadOptions) -> DocumentColumns:
 def document_from(row: Row, options: ReadOptions) -> Document:
     """Return the row's document. One with no id is named after its content."""
     found = document_columns(row, options)
+    if found.document is None and columns.usual(row.fields, columns.PROGRAM):
+        raise row.error(
+            "this looks like an exported run, which holds no documents. Import its corpus first, "
+            "then this file with `sumprog import-run`."
+        )
     if found.document is None:
         raise row.error(
             f"no column holds the document. The columns are: {row.names()}. "

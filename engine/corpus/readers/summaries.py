@@ -18,6 +18,7 @@ from engine.corpus.readers import (
 )
 from engine.corpus.readers.decoder_logs import is_decoder_log, read_decoder_log
 from engine.corpus.readers.documents import as_meant, document_column, document_from, spelling
+from engine.corpus.readers.exported import Exported, exported_in
 from engine.corpus.readers.plain_text import read_lines
 from engine.corpus.readers.rows import Row, within_limits
 from engine.corpus.readers.source import ReadOptions, Source
@@ -45,6 +46,7 @@ class Summary(NamedTuple):
     document_spelt: str = ""
     problem: str = ""
     run: str = ""
+    exported: Exported | None = None
 
     @property
     def is_empty(self) -> bool:
@@ -129,15 +131,21 @@ def summary_from(row: Row, options: ReadOptions, in_order: bool = False) -> Summ
             "Name one with --summary-column."
         )
     key, document_spelt = ("", "") if in_order else _document_of(row, options, column)
-    if not (program := row.fields.get(program_column or "")):
-        return summary_in(row, column, key, options)._replace(document_spelt=document_spelt)
+    program = row.fields.get(program_column or "")
+    if exported := exported_in(row) if program or column == "summary" else None:
+        options = replace(options, cleaner=Cleaner(keep_markup=True))  # It was cleaned before.
+    if not program:
+        plain = summary_in(row, column, key, options)
+        return plain._replace(document_spelt=document_spelt, exported=exported)
     written = [(str(program), _decoded(row, row.column(columns.STEPS)))]
     for other in _decoded(row, "alternatives") or ():
         if not isinstance(other, dict):
             raise row.error("each of the 'alternatives' needs a 'program' and its 'steps'.")
         written.append((str(other.get("program")), other.get("steps")))
     row.checked(json.dumps(written, ensure_ascii=False, default=str))
-    return Summary(row.place, key, (), tuple(written), document_spelt=document_spelt)
+    return Summary(
+        row.place, key, (), tuple(written), document_spelt=document_spelt, exported=exported
+    )
 
 
 def _document_of(row: Row, options: ReadOptions, summary: str | None) -> tuple[str, str]:

@@ -70,28 +70,10 @@ def test_a_bad_run_is_refused_whole(news, tmp_path, row, message):
     assert list_runs(news) == []
 
 
-def as_written(record):
-    """Leave out sources and verdicts, which the workspace that imports a run finds for itself."""
-    kept = ["id", "summary", "program", "alternatives", "rouge1", "rouge2", "rougeL", "rougeLsum"]
-    steps = [
-        [step.get(name) for name in ("module", "inputs", "output", "flaw")]
-        for step in record["steps"]
-    ]
-    return [record[name] for name in kept], steps
-
-
-@pytest.mark.parametrize("file_format", ["jsonl", "csv"])
-def test_exports_import_back_the_same(demo, tmp_path, file_format):
-    corpus, run = (
-        list(study.export_corpus(demo, "demo")),
-        list(study.export_run(demo, "demo-search")),
-    )
-    study.import_corpus(demo, [saved(tmp_path / f"c.{file_format}", corpus, file_format)], "copy")
-    study.import_run(
-        demo, saved(tmp_path / f"run.{file_format}", run, file_format), "copy", "again"
-    )
-    assert list(study.export_corpus(demo, "copy")) == corpus
-    assert list(map(as_written, study.export_run(demo, "again"))) == list(map(as_written, run))
+def test_a_run_that_is_imported_as_documents_gets_a_hint(demo, tmp_path):
+    path = saved(tmp_path / "run.csv", study.export_run(demo, "demo-lead"), "csv")
+    with pytest.raises(SumprogError, match="looks like an exported run"):
+        study.import_corpus(demo, path, "c")
 
 
 def test_a_run_exports_the_documented_fields(news, tmp_path):

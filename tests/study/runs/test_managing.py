@@ -7,12 +7,16 @@ import study
 from db.tables.base import Base
 from engine import Leaf, Program, Step, SumprogError, load_module_set, search_settings
 from engine.summarizers.catalog import summarizer_settings
+from study.kinds.qa.questions import import_questions, write_questions
 from study.runs import managing
 from study.runs.browsing import list_corpora, list_runs, read_output
+from study.runs.exploring import annotate
 from study.runs.factuality import score_factuality
 from study.runs.summarizing import summarize_corpus
+from study.runs.written import written_on
 from tests.helpers import ARTICLE, sumprog
 from tests.study.runs.made_up import add_run
+from tests.study.runs.test_import_and_export import saved
 
 EXTRACTS = search_settings(max_height=0)
 
@@ -39,6 +43,21 @@ def test_a_search_explains_the_target_runs_summaries_and_records_the_target(expl
     assert output.document.reference == ARTICLE.reference
     with pytest.raises(SumprogError, match=r"differs in: target \(gpt\)"):
         explain(explained, "news", "why", None)
+
+
+def test_deleting_counts_what_people_wrote_and_the_questions_can_be_imported_again(
+    explained, tmp_path
+):
+    annotate(explained, "gpt", "b", bookmarked=True, note="Odd")
+    annotate(explained, "why", "b", note="Why?")
+    write_questions(explained, "news", "a", [("When?", "Monday")])
+    assert "(1 summary, 1 note)" in managing.loss_from_deleting(explained, "run", "why")
+    loss = managing.loss_from_deleting(explained, "corpus", "news")
+    assert "(3 documents, 2 notes, 1 bookmark, 1 question)" in loss
+    written = written_on(explained, "corpus", "news")
+    assert written.marks[0] == {"run": "gpt", "id": "b", "bookmarked": True, "note": "Odd"}
+    path = saved(tmp_path / "questions.csv", written.questions, "csv")
+    assert import_questions(explained, path, "news").already_there == 1
 
 
 def test_a_reconstruction_says_what_it_is_in_exports_and_drawings(explained, tmp_path):

@@ -50,7 +50,7 @@ class Explanation:
             output.target,
             found.verdicts,
             found.sources,
-            run.fingerprint is not None,
+            run.is_made_by_modules,
         )
 
     @classmethod
