@@ -5,7 +5,10 @@ import re
 
 from playwright.sync_api import expect
 
-from study import export_corpus, export_run
+from db.repositories import jobs
+from study import export_corpus, export_run, import_corpus
+from study.jobs import batch_jobs
+from study.kinds.qa.questions import write_questions
 from study.runs.browsing import list_corpora, list_runs
 from tests.browser.driving import choose
 from tests.helpers import ARTICLE, AWKWARD
@@ -85,6 +88,65 @@ def test_a_refused_upload_is_mended_on_the_page_then_renamed_and_deleted(page, n
     page.get_by_role("button", name="Delete").click()
     expect(page.locator(".entry.corpus b")).to_have_text(["news"])
     assert (list_corpora(news), list_runs(news)) == ({"news": 3}, [])
+
+
+def test_the_upload_asks_which_is_the_reference_and_keeps_what_was_chosen(page, news, server):
+    importing = page.get_by_role("button", name="Import")
+    page.goto(f"{server.url}/data")
+    upload(page, "run.jsonl", b'{"id": "a", "summary": ["Hi."], "program": null}')
+    expect(page.get_by_role("alert")).to_contain_text("looks like a run")
+    page.reload()
+    upload(page, "a.csv", b"text,highlights,summary,gpt\nIt sailed.,It left.,It went.,Gone.")
+    expect(page.get_by_role("alert")).to_contain_text("both 'highlights' and 'summary'")
+    expect(importing).to_be_disabled()
+    page.get_by_role("textbox", name="Corpus name").fill("boats")
+    choose(page, "Systems' summaries", "gpt")
+    page.keyboard.press("Escape")
+    choose(page, "Reference summaries", "highlights")
+    page.keyboard.press("Escape")
+    expect(page.get_by_text("has 1 sentence and a reference of 1")).to_be_visible()
+    page.get_by_role("link", name="Playground").click()
+    expect(page.get_by_text("Try it on your own text")).to_be_visible()
+    page.get_by_role("link", name="Data").click()
+    importing.dblclick()
+    expect(page.get_by_text("Imported 1 summary into the run boats-gpt.")).to_be_visible()
+    assert next(export_corpus(news, "boats"))["reference"] == ["It left."]
+
+
+def test_the_job_form_and_the_dialog_outlast_a_rename_and_a_job(page, news, server, articles_file):
+    import_corpus(news, articles_file, "newer")
+    write_questions(news, "news", "a", [("When?", "Monday")])
+    name, dialog = page.get_by_label("Name of the new run"), page.get_by_role("dialog")
+    page.goto(f"{server.url}/data")
+    choose(page, "Corpus", "news")
+    expect(name).to_have_value("news-explained")
+    name.fill("mine")
+    page.get_by_text("For a study").click()
+    page.get_by_role("button", name="Manage").nth(1).click()
+    dialog.get_by_label("Name").fill("old")
+    page.get_by_role("button", name="Rename").dblclick()
+    expect(page.get_by_role("combobox", name="Corpus")).to_have_value("old")
+    expect(name).to_have_value("mine")
+
+    with news.database.write() as session:  # A job that ends when the test says so.
+        payload = {"corpus": "newer", "run": "r", "limit": None, "system": "lead"}
+        (job := jobs.enqueue(session, batch_jobs.SUMMARIZE, payload, jobs.BATCH)).state = "running"
+    page.get_by_role("button", name="Manage").nth(1).click()
+    expect(dialog).to_contain_text("(3 documents, 1 question)")
+    expect(page.get_by_text("Starting")).to_be_attached()
+    dialog.get_by_label("Name").fill("half typed")
+    batch_jobs.cancel(news, job.id)
+    expect(page.get_by_text("Cancelled")).to_be_attached()
+    expect(dialog.get_by_label("Name")).to_have_value("half typed")
+    with page.expect_download() as started:
+        page.get_by_role("button", name="Download the questions").click()
+    assert "a,When?,Monday" in started.value.path().read_text(encoding="utf-8")
+    dialog.get_by_role("button", name="Close").click()
+    page.get_by_text("Summarize", exact=True).click()
+    expect(name).to_have_value("old-joint")
+    page.get_by_text("Explain", exact=True).click()
+    expect(name).to_have_value("mine")
+    expect(page.get_by_label("For a study", exact=True)).to_be_checked()
 
 
 def test_the_page_reads_a_row_for_each_system_and_lists_of_references(page, news, server):

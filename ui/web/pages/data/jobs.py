@@ -8,6 +8,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from db.repositories import jobs
+from engine.modules.backends.first_use import first_use_progress
 from engine.search.settings import DEFAULT_PRESET, PRESET_MODULES
 from engine.summarizers.catalog import SYSTEMS
 from engine.wording import counted
@@ -17,6 +18,7 @@ from study.runs.browsing import RunInfo
 from study.workspace.workspace import Workspace
 from ui.web.components.text import show_notice, show_text
 from ui.web.pages.data.messages import show_message, showing_refusals
+from ui.web.pages.data.remembering import kept, mark_used, name_field, propose
 from ui.web.server.resources import current_workspace
 
 EXPLAIN, SUMMARIZE, FACTUALITY = "Explain", "Summarize", "Check facts"
@@ -28,7 +30,7 @@ Start = Callable[..., None]
 def propose_job(kind: str, corpus: str, run: str | None) -> None:
     """Fill the form in, the next time that it is drawn."""
     field = "job-target" if kind == EXPLAIN else "job-run"
-    st.session_state["proposal"] = {"job-kind": kind, "job-corpus": corpus, field: run or ""}
+    propose({"job-kind": kind, "job-corpus": corpus, field: run or ""})
 
 
 def show_job_form(workspace: Workspace, corpora: Sequence[str], runs: Sequence[RunInfo]) -> None:
@@ -37,24 +39,26 @@ def show_job_form(workspace: Workspace, corpora: Sequence[str], runs: Sequence[R
         show_notice("Import a corpus, and you can explain, summarize or check it here.")
         return
     st.session_state.setdefault("job-kind", EXPLAIN)
-    st.session_state.update(st.session_state.pop("proposal", {}))
     forms = {EXPLAIN: _search_form, SUMMARIZE: _summarizer_form, FACTUALITY: _factuality_form}
     kind = st.segmented_control(
         "Job",
         list(forms),
-        key="job-kind",
         required=True,
         label_visibility="collapsed",
         width="stretch",
+        **kept("job-kind"),
     )
     with st.container(horizontal=True):
-        corpus = st.selectbox("Corpus", corpora, key="job-corpus")
-        limit = st.number_input("First documents", 1, value=None, placeholder="All", width=150)
+        corpus = st.selectbox("Corpus", corpora, **kept("job-corpus"))
+        limit = st.number_input(
+            "First documents", 1, value=None, placeholder="All", width=150, **kept("job-limit")
+        )
     own = [run.name for run in runs if run.corpus == corpus and run.summaries]
     start = forms[kind or EXPLAIN](corpus, own)
     if st.button("Start", type="primary", width="stretch", disabled=start is None) and start:
         with showing_refusals():
             start(workspace, limit=limit)
+            mark_used(f"job-name-{kind}")
 
 
 def _search_form(corpus: str, runs: Sequence[str]) -> Start:
@@ -63,7 +67,7 @@ def _search_form(corpus: str, runs: Sequence[str]) -> Start:
             "Summaries to explain",
             ["", *runs],
             format_func=lambda run: run or "The references",
-            key="job-target",
+            **kept("job-target"),
         )
         presets = list(PRESET_MODULES)
         preset = st.selectbox(
@@ -73,6 +77,7 @@ def _search_form(corpus: str, runs: Sequence[str]) -> Start:
             help="balanced suits most work. fast is quicker and seldom fuses, best tries "
             "more steps, and paper has the paper's settings.",
             width=150,
+            **kept("job-preset"),
         )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         named = st.container()
@@ -80,17 +85,24 @@ def _search_form(corpus: str, runs: Sequence[str]) -> Start:
             "For a study",
             help="Takes each module's first output, so that a participant can rebuild the program.",
             width=150,
+            **kept("job-top-1"),
         )
-        name = f"{target or corpus}-{'top-1' if top_1 else 'explained'}"
-        run = named.text_input("Name of the new run", name).strip()
+        with named:
+            name = f"{target or corpus}-{'top-1' if top_1 else 'explained'}"
+            run = name_field("Name of the new run", f"job-name-{EXPLAIN}", name)
     start = partial(batch_jobs.start_search, corpus=corpus, run=run, preset=preset)
     return partial(start, target=target or None, top_1=top_1)
 
 
 def _summarizer_form(corpus: str, _: Sequence[str]) -> Start:
     with st.container(horizontal=True):
-        system = st.selectbox("System", list(SYSTEMS), format_func=lambda name: SYSTEMS[name].label)
-        run = st.text_input("Name of the new run", f"{corpus}-{system}").strip()
+        system = st.selectbox(
+            "System",
+            list(SYSTEMS),
+            format_func=lambda name: SYSTEMS[name].label,
+            **kept("job-system"),
+        )
+        run = name_field("Name of the new run", f"job-name-{SUMMARIZE}", f"{corpus}-{system}")
     show_text(SYSTEMS[system].description, "caption")
     return partial(batch_jobs.start_summarizer, corpus=corpus, run=run, system=system)
 
@@ -99,8 +111,10 @@ def _factuality_form(_: str, runs: Sequence[str]) -> Start | None:
     if not runs:
         show_notice("This corpus has no run to check yet. Explain or summarize it first.")
         return None
-    run = st.selectbox("Run to check", runs[::-1], key="job-run")
-    against_reference = st.checkbox("Also score each summary against its reference")
+    run = st.selectbox("Run to check", runs[::-1], **kept("job-run"))
+    against_reference = st.checkbox(
+        "Also score each summary against its reference", **kept("job-reference")
+    )
     show_text(
         "An entailment model marks the words that the document does not support, and the steps "
         "that their inputs do not. The first job downloads it.",
@@ -144,6 +158,8 @@ def _show_job(workspace: Workspace, job: BatchJob) -> None:
             if action:
                 key = f"{label}-{job.id}"
                 st.button(label, key, on_click=action, args=(workspace, job.id), type="tertiary")
+    if job.is_starting and (progress := first_use_progress()):
+        show_text(progress, "caption")
     if job.problem:
         show_message(job.problem, "error" if job.state == jobs.FAILED else "warning")
 
@@ -151,6 +167,8 @@ def _show_job(workspace: Workspace, job: BatchJob) -> None:
 def _status(job: BatchJob) -> str:
     if job.state == jobs.QUEUED:
         state = "waiting its turn"
+    elif job.state == jobs.DONE and job.problem:
+        state = "ended with failures"
     elif job.state != jobs.RUNNING:
         state = _STATES[job.state]
     elif job.seconds_left is None:
