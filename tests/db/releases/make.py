@@ -1,6 +1,6 @@
 """Saves a small workspace as this version writes it, for every later version to open.
 
-    python -m tests.db.releases.make version_2
+    python -m tests.db.releases.make version_3
 
 Run it once for a release that changes the schema, and never change the files of an earlier one.
 Its people are scripted. Its modules are stand-ins, since a real adapter would add megabytes.
@@ -31,6 +31,7 @@ from study.runs.summarizing import summarize_corpus
 from study.service import participants
 from study.workspace.sign_in import set_password, sign_in
 from study.workspace.workspace import write_secret
+from tests.db.releases import since_version_1
 from tests.db.releases.saved import FOLDER, PASSWORD, SECRET, readings
 from tests.helpers import AWKWARD, act, fake_modules
 from tests.study.taking_part import SKIP, first_item, join, plain_answer, take_part
@@ -119,6 +120,7 @@ def main(name):
         sign_in(workspace, PASSWORD, "http://localhost")
         add_runs(workspace, Path(folder))
         add_studies(workspace)
+        since_version_1.add_all(workspace, Path(folder))
         worker = Worker(workspace)
         while worker.do_next_job():
             pass
