@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 import streamlit as st
 
 from engine.errors import SumprogError
+from engine.files import explaining_failure
 from study.jobs.model_jobs import retry_failed
 from study.workspace.workspace import Workspace
 from ui.web.components.text import show_notice
@@ -57,7 +58,8 @@ def as_file(upload: UploadedFile) -> Iterator[Path]:
     """Yield an upload as a file of the same name, which messages give without its folder."""
     with TemporaryDirectory() as folder:
         path = Path(folder, Path(upload.name).name)
-        path.write_bytes(upload.getvalue())
+        with explaining_failure("Cannot put the upload in the temporary folder"):
+            path.write_bytes(upload.getvalue())
         try:
             yield path
         except SumprogError as error:
