@@ -95,7 +95,12 @@ def links(
     workspace = existing(db)
     people.add_participants(workspace, name, add, graders=graders)
     if not (found := _links(workspace, name, url)):
-        note("The study has no links yet. Make some with --add N.")
+        is_copy = any(info.model for info in lifecycle.list_studies(workspace) if info.name == name)
+        note(
+            "A model needs no links."
+            if is_copy
+            else "The study has no links yet. Make some with --add N."
+        )
     for label, link in found.items():
         print(f"{label}\t{link}")
     if for_graders := [label for label in found if label.startswith(GRADER)]:

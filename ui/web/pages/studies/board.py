@@ -28,6 +28,8 @@ REFRESH_SECONDS = 5
 
 def render(workspace: Workspace, info: StudyInfo) -> None:
     everyone = people.list_participants(workspace, info.name)
+    if info.model:
+        show_notice(f"The participants here are the model {info.model}. No person can take part.")
     progress, links = st.columns([3, 2], gap="large")
     label = ""
     with links:
@@ -38,8 +40,10 @@ def render(workspace: Workspace, info: StudyInfo) -> None:
                 title = "Participant or grader" if has_graders else "Participant"
                 label = selected(title, list(present), f"participant:{info.name}")
                 _show_person(workspace, info.name, present[label])
-        with st.expander("Open link, for Prolific or another platform", info.protocol.open_link):
-            _show_open_link(workspace, info.name)
+        if not info.model:
+            title = "Open link, for Prolific or another platform"
+            with st.expander(title, info.protocol.open_link):
+                _show_open_link(workspace, info.name)
     with progress:
         _show_progress(workspace, info.name, label, _beside_the_board(everyone, label))
 
@@ -89,9 +93,12 @@ def _show_adding(workspace: Workspace, info: StudyInfo, everyone: list[Participa
         first, *_ = people.add_participants(workspace, info.name, count, graders=graders)
         open_view(first, f"participant:{info.name}")
 
+    if info.model and not KINDS[info.protocol.kind].grading:
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         count = st.number_input("How many", 1, MAX_LINKS, label_visibility="collapsed", width=70)
-        acting.button("Add links", add, count, False, type="primary")
+        if not info.model:
+            acting.button("Add links", add, count, False, type="primary")
         if KINDS[info.protocol.kind].grading:
             acting.button("Add graders", add, count, True)
         linked = [person for person in everyone if person.token and not person.worker_id]
@@ -118,7 +125,8 @@ def _show_person(workspace: Workspace, study: str, person: Participant) -> None:
         if link:
             st.link_button("Open", link)
             acting.button("Revoke", people.revoke_link, *who, help="Stop this link.")
-        acting.button("Reissue", people.reissue_link, *who, help="Replace this link.")
+        if person.token != "":  # A model has no link.
+            acting.button("Reissue", people.reissue_link, *who, help="Replace this link.")
         if person.status in (ACTIVE, ABANDONED) and not person.is_grader:
             hint = "For a worker who has returned the task or timed out. Their answers stay."
             acting.button("Free their place", people.release, *who, help=hint)
