@@ -7,6 +7,7 @@ The model worker executes what they submit, and shares the machine, as these cli
 """
 
 import argparse
+import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -40,18 +41,18 @@ def measure(crowd: Crowd, workspace: Workspace, folder: Path, options: argparse.
     first = crowd.one_alone(options.seconds / 3, lambda: await_worker(workspace, 600))
     print("| Annotators | Actions | Median | p95 | Worst | p95 over alone | Server CPU an action |")
     show("One alone", first, first)
-    steps, count = steps_stored(workspace), options.annotators
+    steps, start, count = steps_stored(workspace), time.monotonic(), options.annotators
     show(f"{count}, as they arrive", crowd.arrive(options.seconds), first)
     show(f"{count} at work", at_work := crowd.work(options.seconds), first)
     waited = await_worker(workspace, SECONDS_TO_CATCH_UP)
-    steps, pending = steps_stored(workspace) - steps, study_report(workspace, STUDY)["pending"]
-    submitted = crowd.submitted
+    pace = (steps_stored(workspace) - steps) / (time.monotonic() - start)
+    pending, submitted = study_report(workspace, STUDY)["pending"], crowd.submitted
     if options.search:
         begin_search(workspace, folder)
         show(f"{count}, while a search runs", crowd.work(options.seconds), first)
     print(f"a page opened in {crowd.opening.wait(50):.0f} ms, p95 {crowd.opening.wait(95):.0f} ms")
-    print(f"the worker wrote {steps:,} steps for {submitted:,} answers", end="; ")
-    print(f"{pending} pending {waited:.0f} s after the last ({verdict(not pending)})")
+    print(f"the worker wrote {pace:.1f} steps a second; of {submitted:,} answers", end=" ")
+    print(f"{pending} were pending {waited:.0f} s after the last ({verdict(not pending)})")
     for job in list_jobs(workspace):
         print(f"the search is {job.state}, with {job.done} of {job.total} documents done")
     if options.baseline:

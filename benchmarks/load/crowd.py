@@ -46,14 +46,21 @@ class Crowd:
         return sum(sent["kind"] == "submit" for person in self.people for sent in person.saved)
 
     def one_alone(self, seconds: float, await_worker: Callable[[], object]) -> Phase:
-        """Time them from their second program, once the worker has loaded its model."""
+        """Time them from their second program, with the worker held still."""
         person = self._open(*self.expected.pop())
         while not person.saved or person.saved[-1]["kind"] != "submit":
             person.act_until_saved()
         await_worker()
         start = time.perf_counter() + 0.5
         moments = np.arange(start, start + seconds, PAUSE_ALONE_SECONDS)
-        return self._timed([partial(_waits, person, moments)])
+        [worker] = self.server.children()
+        worker.suspend()
+        try:
+            phase = self._timed([partial(_waits, person, moments)])
+        finally:
+            worker.resume()
+        await_worker()
+        return phase
 
     def arrive(self, seconds: float) -> Phase:
         """Each opens their link at some moment, and works from the consent form on."""

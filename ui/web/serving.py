@@ -25,6 +25,9 @@ from ui.web.server.gate import Gate
 from ui.web.server.resources import current_workspace
 
 SETTINGS = Path(__file__).with_name("streamlit.toml")
+# A save lets go of the interpreter at each call to the database. Beside a page that computes, it
+# would wait Python's usual 5 ms to get it back each time, and a crowd's saves would pile up.
+THREAD_TURN_SECONDS = 0.0002
 
 
 @asynccontextmanager
@@ -37,6 +40,7 @@ async def _lifespan(_: st.App) -> AsyncIterator[None]:
         print(f"Error: {error}", file=sys.stderr, flush=True)
         os._exit(1)
     _send_without_delay()
+    sys.setswitchinterval(THREAD_TURN_SECONDS)
     gc.freeze()  # What is loaded by now lives for good, and walking it would pause everyone.
     url = _url(host, st.get_option("server.port"))
     print(f"sumprog is at {url} (Ctrl-C stops it)", file=sys.stderr)

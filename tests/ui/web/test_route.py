@@ -1,6 +1,8 @@
 """The route that a participant's actions are posted to, on the real server."""
 
+import gzip
 import json
+import re
 import socket
 
 import pytest
@@ -95,6 +97,14 @@ def test_a_flood_from_one_link_is_refused_and_holds_up_nobody_else(site):
     assert bystander.act()
     flooder.act_until_saved()
     assert lost_and_doubled(site.workspace, [flooder, bystander])[0] == 0
+
+
+def test_streamlit_s_script_comes_compressed_to_a_browser_that_asks(site):
+    browser = Browser(site.port, "study.localhost", HEADERS)
+    [path] = re.findall(r'src="\.(/static/[^"]+)"', browser.fetch("/?p=a").body.decode())
+    plain, packed = browser.fetch(path), browser.fetch(path, **{"Accept-Encoding": "br, gzip"})
+    assert gzip.decompress(packed.body) == plain.body
+    assert len(packed.body) < len(plain.body) / 2
 
 
 def test_an_allowance_comes_back_with_time_and_is_never_saved_up():

@@ -29,6 +29,7 @@ from ui.web.server.access import (
     role_of,
 )
 from ui.web.server.bodies import body_within
+from ui.web.server.packed import packed_script
 from ui.web.server.resources import current_workspace
 
 PAGE = Template(Path(__file__).with_name("gate.html").read_text(encoding="utf-8"), autoescape=True)
@@ -65,12 +66,14 @@ class Gate:
             await self.app(scope, receive, send)
 
     async def _answer(self, request: Request, send: Send) -> None:
-        answer: ASGIApp = self.app
+        answer: ASGIApp
         path = request.scope["path"]
         if request.method == "POST" and path.endswith(OUTBOX_PATH):
             answer = await self._outbox_refusal(request) or await self.outbox(request)
-        # Streamlit's own scripts and fonts hold nothing of ours, and a page loads about a hundred.
-        elif not (request.method == "GET" and path.startswith(internals.STATIC_PREFIX)):
+        elif request.method == "GET" and path.startswith(internals.STATIC_PREFIX):
+            # Streamlit's own scripts and fonts hold nothing of ours.
+            answer = await packed_script(request) or self.app
+        else:
             answer = await self._stand_in(request) or self.app
         await answer(request.scope, request.receive, send)
 

@@ -1,11 +1,13 @@
 """All that we use of Streamlit beyond its public API. Check it against each new minor version."""
 
 from collections.abc import Set
+from pathlib import Path
 
 from google.protobuf.message import DecodeError
 from starlette.datastructures import MutableHeaders
 from starlette.types import Message
 from streamlit.delta_generator import DeltaGenerator
+from streamlit.file_util import get_static_dir
 from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.runtime import uploaded_file_manager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
@@ -19,6 +21,12 @@ HOST_CONFIG_PATH = "/_stcore/host-config"
 # Streamlit's dialog about an outage would take the keyboard from a person who is typing, and no
 # setting turns it off. `page.css` says it in our own words. No other site may steer the page.
 HOST_CONFIG = {"blockErrorDialogs": True, "allowedOrigins": []}
+
+
+def front_end_scripts() -> dict[str, Path]:
+    """Return the files of Streamlit's own scripts, by the path that each is served at."""
+    files = Path(get_static_dir(), "static", "js").glob("*.js")
+    return {f"{STATIC_PREFIX}js/{file.name}": file for file in files}
 
 
 def session_id() -> str | None:

@@ -1,7 +1,7 @@
 """One link's messages to the route: it saves their actions, and answers with what changed."""
 
 import secrets
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from db.database import StorageError
@@ -65,7 +65,9 @@ class Line:
         else:
             news = {"screen": shown, "asides": asides_of(person, screen)}
         self.draft, self.shown, self.version = draft, shown, secrets.token_hex(8)
-        return asdict(receipt_for(outcomes)) | news | {"version": self.version}
+        receipt = receipt_for(outcomes)
+        taken = {"acknowledged": receipt.acknowledged, "problems": receipt.problems}
+        return taken | news | {"failure": "", "version": self.version}
 
     def _person(self, outbox: str) -> ParticipantRow:
         try:
