@@ -13,12 +13,12 @@ from tempfile import TemporaryDirectory
 
 import psutil
 
-from benchmarks.load.background import await_worker, begin_search, steps_stored
+from benchmarks.load.background import await_worker, begin_search
 from benchmarks.load.baseline import BASELINE, cpu_of_commit
 from benchmarks.load.crowd import Crowd, Phase
 from study import Workspace, study_report
 from study.jobs.batch_jobs import list_jobs
-from tests.rig.annotator import STUDY, invite_annotators, lost_and_doubled
+from tests.rig.annotator import STUDY, invite_annotators, lost_and_doubled, steps_stored
 from tests.rig.server import Server
 
 SHARE_OF_BASELINE_CPU = 1 / 5

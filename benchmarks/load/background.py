@@ -4,11 +4,10 @@ import json
 import time
 from pathlib import Path
 
-from sqlalchemy import func, select
+from sqlalchemy import select
 
 from db.repositories.jobs import QUEUED, RUNNING
 from db.tables.jobs import JobRow
-from db.tables.runs import StepRow
 from study import Workspace, import_corpus
 from study.demo.content import demo_articles
 from study.jobs.batch_jobs import list_jobs, start_search
@@ -26,11 +25,6 @@ def await_worker(workspace: Workspace, limit: float) -> float:
                 break
         time.sleep(0.25)
     return time.monotonic() - start
-
-
-def steps_stored(workspace: Workspace) -> int:
-    with workspace.database.read() as session:
-        return session.scalar(select(func.count()).select_from(StepRow)) or 0
 
 
 def begin_search(workspace: Workspace, folder: Path) -> None:

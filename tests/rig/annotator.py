@@ -10,9 +10,10 @@ from http.client import HTTPConnection
 from typing import Any
 from urllib.parse import urlsplit
 
-from sqlalchemy import select
+from sqlalchemy import func, select
 
 from db.tables.drafts import ActionRow
+from db.tables.runs import StepRow
 from study import Workspace, create_study
 from study.builder.draft import ANYWAY
 from study.core.screens import Form
@@ -153,6 +154,11 @@ def lost_and_doubled(workspace: Workspace, annotators: Iterable[Annotator]) -> t
         shown.update(_as_stored(annotator.saved))
         sent.update(_as_stored([*annotator.saved, annotator.unsaved or {}]))
     return (shown - stored).total(), (stored - sent).total()
+
+
+def steps_stored(workspace: Workspace) -> int:
+    with workspace.database.read() as session:
+        return session.scalar(select(func.count()).select_from(StepRow)) or 0
 
 
 def _as_stored(actions: Iterable[dict[str, Any]]) -> list[tuple[Any, ...]]:

@@ -3,6 +3,7 @@
 import json
 import math
 import random
+import sys
 import threading
 import time
 from collections import Counter
@@ -17,23 +18,24 @@ import psutil
 from sqlalchemy import select
 
 from db.copying import damage_in
-from db.repositories.jobs import RUNNING
+from db.repositories.jobs import QUEUED, RUNNING
 from db.tables.jobs import JobRow
 from study import Workspace, study_report
 from study.demo.content import demo_articles
 from study.runs.browsing import list_corpora
 from study.runs.managing import delete
-from tests.rig.annotator import STUDY, Annotator, lost_and_doubled, seat_annotators
+from tests.rig.annotator import STUDY, Annotator, lost_and_doubled, seat_annotators, steps_stored
 from tests.rig.cuts import CUTS, save_through_a_cut
-from tests.rig.forks import fork_command, fork_worker, kill
+from tests.rig.forks import LOG_VARIABLE, fork_command, fork_worker, kill
 from tests.rig.server import Server, is_listening_soon
 
 IMPORTED_DOCUMENTS = 500
 PAUSE_SECONDS = 0.1
-ROUNDS_A_PERSON = 20  # Then they would be near the end of their test documents.
+TEST_DOCUMENTS = 10
+ROUNDS_A_PERSON = 12  # Then they would be near the end of their test documents.
 PEOPLE_AT_ONCE = 3
 PATIENCE_SECONDS = 300  # For the worker to finish one more answer.
-FAULTS = ("lost", "doubled", "damaged", "partial imports", "left pending")
+FAULTS = ("lost", "doubled", "damaged", "partial imports", "left pending", "tracebacks")
 
 
 class Trial:
@@ -43,7 +45,10 @@ class Trial:
         self.at_once = at_once
         self.folder, self.rounds, self.random = folder, rounds, random.Random(seed)
         self.workspace = Workspace(folder / "crashes.db")
-        self.usual = Server(env={"SUMPROG_DB": self.workspace.location})
+        self.log = folder / "forks.log"
+        self.usual = Server(
+            env={"SUMPROG_DB": self.workspace.location, LOG_VARIABLE: str(self.log)}
+        )
         self.everyone: list[Annotator] = []
         self.counts: Counter[str] = Counter(dict.fromkeys(FAULTS, 0))
 
@@ -53,8 +58,9 @@ class Trial:
 
     def run(self) -> Counter[str]:
         people = self.at_once * math.ceil(self.rounds / ROUNDS_A_PERSON)
-        queries = enumerate(seat_annotators(self.workspace, people))
+        queries = enumerate(seat_annotators(self.workspace, people, TEST_DOCUMENTS))
         faults = self._kill_server, self._kill_worker, self._kill_import, self._cut_network
+        steps = steps_stored(self.workspace)
         self._time_a_whole_import()
         with ExitStack() as running:
             self._start_server()
@@ -64,6 +70,10 @@ class Trial:
                     self._check()
                     self._change_people(queries)
                 faults[number % len(faults)]()
+        self.counts["steps stored between kills"] = steps_stored(self.workspace) - steps
+        self.counts["tracebacks"] = (printed := self.log.read_text()).count("Traceback")
+        if self.counts["tracebacks"]:
+            print(printed[printed.index("Traceback") :][:10_000], file=sys.stderr)
         with self.usual:
             self._await_worker()
         self._check()
@@ -74,7 +84,7 @@ class Trial:
         for annotator in self.present:
             annotator.close()
         for seed, query in (next(queries) for _ in range(self.at_once)):
-            self.everyone.append(Annotator(self.usual.port, query, seed, steps=1, reach=3))
+            self.everyone.append(Annotator(self.usual.port, query, seed, steps=1, reach=2))
         while not any(action["kind"] == "submit" for action in self.everyone[-1].saved):
             self.everyone[-1].act_until_saved()  # So that the worker has something to lose.
 
@@ -98,14 +108,23 @@ class Trial:
             annotator.act_until_saved()
 
     def _kill_worker(self) -> None:
+        if self.counts["workers killed"] % 10 == 9:  # Most are still loading their model.
+            self._await_a_step()
         with self._annotating(PAUSE_SECONDS):
-            time.sleep(self.random.uniform(0, 0.6))
+            time.sleep(self.random.uniform(0, 0.3))
             kill(self.worker)
         self.counts["workers killed"] += 1
-        with self.workspace.database.read() as session:
-            running = session.scalar(select(JobRow.id).filter_by(state=RUNNING).limit(1))
-        self.counts["workers killed in a job"] += running is not None
+        self.counts["workers killed in a job"] += self._has_job(RUNNING)
         self.worker = fork_worker(self.usual.env, self.server)
+
+    def _await_a_step(self) -> None:
+        before = steps_stored(self.workspace)
+        while steps_stored(self.workspace) == before and self._has_job(QUEUED, RUNNING):
+            time.sleep(0.1)
+
+    def _has_job(self, *states: str) -> bool:
+        with self.workspace.database.read() as session:
+            return bool(session.scalar(select(JobRow.id).where(JobRow.state.in_(states)).limit(1)))
 
     def _kill_import(self) -> None:
         with self._annotating(PAUSE_SECONDS):
@@ -113,6 +132,7 @@ class Trial:
             process.join(self.random.uniform(0.2, 1.1) * self.import_seconds)
             kill(process)
         self.counts["imports killed" if process.exitcode else "imports that finished"] += 1
+        self.import_seconds *= 1.02 if process.exitcode else 0.85  # So kills keep reaching the end.
         self.counts["partial imports"] += self._take_import() not in (None, IMPORTED_DOCUMENTS)
 
     def _cut_network(self) -> None:

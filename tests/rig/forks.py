@@ -5,10 +5,13 @@ import os
 import sys
 from collections.abc import Callable, Mapping
 from multiprocessing.process import BaseProcess
+from pathlib import Path
 
 from engine.processes import PARENT_VARIABLE
 from study.jobs import worker
 from ui.cli.main import main
+
+LOG_VARIABLE = "FORKS_LOG"  # The file that they all print to.
 
 
 def preload() -> None:
@@ -42,13 +45,22 @@ def _fork(run: Callable[..., None], env: Mapping[str, str], *arguments: str) -> 
 
 
 def _command(env: dict[str, str], *arguments: str) -> None:
-    os.environ.update(env)
-    os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+    _enter(env)
     worker.WorkerProcess.ensure_running = lambda self: None  # type: ignore[method-assign]
     sys.argv = ["sumprog", *arguments]
     main()
 
 
 def _worker(env: dict[str, str]) -> None:
-    os.environ.update(env)
+    """It lives for a second or so, and must store some steps in that time."""
+    _enter(env)
+    worker.STEPS_A_PORTION = 1
+    vars(worker)["give_way_to_parent"] = lambda: None
     worker.main()
+
+
+def _enter(env: dict[str, str]) -> None:
+    os.environ.update(env)
+    with Path(env[LOG_VARIABLE]).open("ab") as log:
+        for stream in (1, 2):
+            os.dup2(log.fileno(), stream)
