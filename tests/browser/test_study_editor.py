@@ -115,4 +115,4 @@ def test_questions_keep_their_text_and_order_and_go_only_when_confirmed(
     press(page, "Remove and save")
     expect(page.get_by_text("Not saved yet")).to_have_count(0)
     kept = [("Reworded?", "1"), ("Third?", "3"), ("Fourth?", "4")]
-    assert sorted(read_questions(workspace, "corpus")["d0"]) == sorted(kept)
+    assert read_questions(workspace, "corpus")["d0"] == kept

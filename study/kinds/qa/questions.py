@@ -88,11 +88,13 @@ def write_questions(
     """Make these the document's questions. A study that already exists keeps its own copies."""
     with workspace.database.write() as session:
         document = _document(session, names.get(session, CorpusRow, corpus).id, document_id)
-        for row in questions.questions_on(session, document.id):
-            if (row.question, row.answer) not in pairs:
-                session.delete(row)
-        known = {row.question: row.answer for row in questions.questions_on(session, document.id)}
-        questions.add(session, [(document.id, *pair) for pair in _merge(known, pairs)], source)
+        old = questions.questions_on(session, document.id)
+        sources = {(row.question, row.answer): row.source for row in old}
+        # Their ids give their order, so all are added anew.
+        for pair in _merge({}, pairs):
+            questions.add(session, [(document.id, *pair)], sources.get(pair, source))
+        for row in old:
+            session.delete(row)
 
 
 def _new_in(

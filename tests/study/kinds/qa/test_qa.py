@@ -7,8 +7,9 @@ from statsmodels.stats.oneway import anova_oneway
 
 import study
 from engine import SumprogError
-from study.kinds.qa.questions import import_questions, read_questions
+from study.kinds.qa.questions import import_questions, read_questions, write_questions
 from study.service import journey
+from study.service.lifecycle import plan_study
 from study.service.progress import study_progress
 from tests.study.small_studies import exported, qa_study
 from tests.study.taking_part import join, plain_answer, take_part
@@ -154,3 +155,14 @@ def test_a_wrong_file_of_questions_adds_none(workspace, tmp_path, rows, message)
     with pytest.raises(SumprogError, match=message):
         import_questions(workspace, tmp_path / "q.csv", "corpus")
     assert len(read_questions(workspace, "corpus")["d0"]) == 1
+
+
+def test_a_reworded_question_keeps_its_place_and_the_others_their_source(workspace):
+    qa_study(workspace, 1)
+    write_questions(workspace, "corpus", "d0", [("Who?", "a"), ("When?", "b")], "from a paper")
+    write_questions(workspace, "corpus", "d0", [("Whom?", "a"), ("When?", "b")], "ours")
+    with pytest.raises(SumprogError, match="needs its text and an answer"):
+        write_questions(workspace, "corpus", "d0", [("Why?", "")])
+    [item] = plan_study(workspace, {"name": "t", "kind": "qa", "runs": ["telling"]}).items
+    asked = [(question["question"], question["source"]) for question in item.content["questions"]]
+    assert asked == [("Whom?", "ours"), ("When?", "from a paper")]
