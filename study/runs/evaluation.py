@@ -22,7 +22,7 @@ SUPPORT = {"document": "nli_document", "reference": "nli_reference"}
 
 
 @dataclass(slots=True)
-class _Measured:
+class Measured:
     """`values` holds each metric's value by document."""
 
     run: RunRow
@@ -35,20 +35,8 @@ class _Measured:
     gold: dict[str, str | int] = field(default_factory=dict)
 
 
-def score_run(
-    workspace: Workspace,
-    run: str,
-    *,
-    against: str | None = None,
-    factuality: str | None = None,
-    gold: str | None = None,
-    limit: int | None = None,
-    seed: int = SEED,
-) -> dict[str, Any]:
-    """Return what `evaluate` reports, but for what studies have found about the run."""
-    with workspace.database.read() as session:
-        ours = _measure(session, run, factuality, gold, limit)
-        theirs = _measure(session, against, factuality, gold, limit) if against else None
+def figures_of(ours: Measured, theirs: Measured | None, seed: int) -> dict[str, Any]:
+    """Return a run's means and intervals, and its differences from another."""
     estimates = {
         name: bootstrap_mean([*scores.values()], seed) for name, scores in ours.values.items()
     }
@@ -63,7 +51,7 @@ def score_run(
         result["gold"] = ours.gold
     if ours.steps:
         result["steps"] = ours.steps
-    if theirs and against != run:
+    if theirs:
         result["against"] = _differences(ours, theirs, seed)
     return result | {
         "documents": len(next(iter(ours.values.values()))),
@@ -90,9 +78,9 @@ def _lengths(session: Session, run_id: int, limit: int | None) -> dict[int, tupl
     return dict(list(catalog.lengths_by_document(session, run_id).items())[:limit])
 
 
-def _measure(
+def measure(
     session: Session, run: str, factuality: str | None, gold: str | None, limit: int | None
-) -> _Measured:
+) -> Measured:
     row = names.get(session, RunRow, run)
     lengths, scores = _lengths(session, row.id, limit), runs.scores_by_document(session, row.id)
     compared = against_gold(session, row, gold, set(lengths)) if gold else None
@@ -102,7 +90,7 @@ def _measure(
     values = {name: {key: scores[key][name] for key in scored} for name in METRICS if scored}
     rouge = rouge_signature(corpora.has_other_references(session, row.corpus_id))
     signature = f"{rouge}|modules:{row.fingerprint or 'none'}"
-    measured = _Measured(row, values, lengths, len(runs.failures(session, row.id)), signature)
+    measured = Measured(row, values, lengths, len(runs.failures(session, row.id)), signature)
     if compared:
         measured.values, measured.gold = compared.values | values, compared.about
         measured.signature += f"|gold:{gold}"
@@ -116,7 +104,7 @@ def _measure(
     return measured
 
 
-def _count_sentences(session: Session, measured: _Measured, own: dict[int, list[Support]]) -> None:
+def _count_sentences(session: Session, measured: Measured, own: dict[int, list[Support]]) -> None:
     """Count the sentences that the system wrote, which for a search are those that it explains."""
     run = measured.run
     targets = entailments.of_run(session, run.id, verdicts.TARGET)
@@ -136,7 +124,7 @@ def _count_sentences(session: Session, measured: _Measured, own: dict[int, list[
     }
 
 
-def _add_factuality(session: Session, measured: _Measured, source: str) -> None:
+def _add_factuality(session: Session, measured: Measured, source: str) -> None:
     if source not in SUPPORT:
         raise SumprogError(f"Factuality is scored against one of: {', '.join(SUPPORT)}.")
     stored = entailments.of_run(session, measured.run.id, source)
@@ -178,7 +166,7 @@ def _length_figures(lengths: Sequence[tuple[int, int]]) -> dict[str, float | Non
     }
 
 
-def _differences(ours: _Measured, theirs: _Measured, seed: int) -> dict[str, Any]:
+def _differences(ours: Measured, theirs: Measured, seed: int) -> dict[str, Any]:
     shared = ours.lengths.keys() & theirs.lengths.keys()
     if not shared:
         raise SumprogError(

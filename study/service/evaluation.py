@@ -5,7 +5,7 @@ from typing import Any
 
 from study.kinds.faithfulness.adjudication import steps_rated_in
 from study.kinds.faithfulness.flag_agreement import flag_agreement
-from study.runs.evaluation import SEED, score_run
+from study.runs.evaluation import SEED, figures_of, measure
 from study.workspace.workspace import Workspace
 
 
@@ -28,9 +28,11 @@ def evaluate(
     figures are then of the documents that it has.
     `limit` keeps only the run's first summaries.
     """
-    result = score_run(
-        workspace, run, against=against, factuality=factuality, gold=gold, limit=limit, seed=seed
-    )
+    with workspace.database.read() as session:
+        ours = measure(session, run, factuality, gold, limit)
+        other = against if against != run else None
+        theirs = measure(session, other, factuality, gold, limit) if other else None
+    result = figures_of(ours, theirs, seed)
     if "steps" in result and (raters := flag_agreement(workspace, steps_rated_in(workspace, run))):
         result["raters"] = asdict(raters)
     return result

@@ -1,14 +1,14 @@
 """The summaries that people are to explain, each with its document."""
 
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple
 
 from sqlalchemy.orm import Session
 
 from db.repositories import corpora, names, runs
-from db.repositories.steps import keep_module_set, kept_arities
+from db.repositories.steps import keep_module_set
 from db.tables.runs import CorpusRow, RunRow
 from db.tables.studies import StudyItemRow
 from engine.corpus.document import Document
@@ -17,6 +17,7 @@ from engine.modules.module_set import load_module_set
 from engine.program.serial import program_from_json, program_to_json
 from engine.program.tree import Program
 from engine.search.settings import DEFAULT_PRESET, PRESET_MODULES
+from study.core.builder_item import BuilderItem, modules_content
 from study.core.sampling import check_listed
 from study.kinds.annotation.protocol import AnnotationProtocol
 from study.workspace.workspace import Workspace
@@ -25,27 +26,17 @@ DOCUMENTS_PER_READ = 500
 
 
 @dataclass(frozen=True, slots=True)
-class AnnotationItem:
+class AnnotationItem(BuilderItem):
     """`author` is the run that wrote the `targets`, or None if they are the reference."""
 
-    sentences: tuple[str, ...]
     targets: tuple[str, ...]
     author: str | None
     start: Program | None
-    fingerprint: str
-    arities: dict[str, int]
 
-    @classmethod
-    def of(cls, row: StudyItemRow) -> Self:
-        content = row.content
-        return cls(
-            tuple(content["sentences"]),
-            tuple(content["targets"]),
-            content["author"],
-            content["start"] and program_from_json(content["start"]),
-            content["fingerprint"],
-            content["arities"],
-        )
+    @staticmethod
+    def own_fields(content: Mapping[str, Any]) -> dict[str, Any]:
+        start = content["start"] and program_from_json(content["start"])
+        return {"targets": tuple(content["targets"]), "author": content["author"], "start": start}
 
 
 class _Summary(NamedTuple):
@@ -132,4 +123,4 @@ def _modules(workspace: Workspace, fingerprint: str | None) -> dict[str, object]
     with workspace.database.write() as session:
         if fingerprint is None:
             fingerprint = keep_module_set(session, load_module_set(PRESET_MODULES[DEFAULT_PRESET]))
-        return {"fingerprint": fingerprint, "arities": kept_arities(session, fingerprint)}
+        return modules_content(session, fingerprint)

@@ -1,12 +1,12 @@
 """The documents of a simulation study, drawn from a run whose programs re-execute."""
 
 import random
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Self
+from typing import Any
 
 from db.repositories import names
 from db.repositories.runs import Output
-from db.repositories.steps import kept_arities
 from db.tables.runs import RunRow
 from db.tables.studies import StudyItemRow
 from engine.errors import SumprogError
@@ -14,6 +14,7 @@ from engine.modules.execution import execute_stored
 from engine.program.serial import program_from_json, program_to_json
 from engine.program.tree import Program, without_text
 from engine.summarizers.random_program import random_tree
+from study.core.builder_item import BuilderItem, modules_content
 from study.core.sampling import eligible_outputs
 from study.kinds.simulation.protocol import SET_A, SET_B, TEST, TRAINING, SimulationProtocol
 from study.workspace.workspace import Workspace
@@ -23,25 +24,16 @@ _FIX = "Use a run from `sumprog search --candidates 1`, or one that a generator 
 
 
 @dataclass(frozen=True, slots=True)
-class SimulationItem:
+class SimulationItem(BuilderItem):
     """`random_programs` are drawn with the study, and make the floor for this document."""
 
-    sentences: tuple[str, ...]
     program: Program
     random_programs: tuple[Program, ...]
-    fingerprint: str
-    arities: dict[str, int]
 
-    @classmethod
-    def of(cls, row: StudyItemRow) -> Self:
-        content = row.content
-        return cls(
-            tuple(content["sentences"]),
-            program_from_json(content["program"]),
-            tuple(map(program_from_json, content["random_programs"])),
-            content["fingerprint"],
-            content["arities"],
-        )
+    @staticmethod
+    def own_fields(content: Mapping[str, Any]) -> dict[str, Any]:
+        floors = tuple(map(program_from_json, content["random_programs"]))
+        return {"program": program_from_json(content["program"]), "random_programs": floors}
 
     @property
     def summary(self) -> tuple[str, ...]:
@@ -57,10 +49,7 @@ def choose_items(workspace: Workspace, protocol: SimulationProtocol) -> list[Stu
                 f"The run '{run.name}' cannot be simulated: its summaries were not made by "
                 f"modules that this workspace keeps, so its steps cannot be executed. {_FIX}"
             )
-        modules = {
-            "fingerprint": run.fingerprint,
-            "arities": kept_arities(session, run.fingerprint),
-        }
+        modules = modules_content(session, run.fingerprint)
     # Keyed by text, so that a document with two ids cannot be in both training and test.
     usable = list(
         {
