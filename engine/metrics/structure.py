@@ -1,7 +1,7 @@
 """How alike two programs are in their leaves, modules and whole trees. All run from 0 to 100."""
 
 from collections import Counter
-from collections.abc import Collection, Hashable
+from collections.abc import Hashable
 from itertools import zip_longest
 from statistics import fmean
 
@@ -22,11 +22,19 @@ def score_structure(program: Program, other: Program) -> dict[str, float]:
 
 
 def score_tree(ours: Root, theirs: Root) -> dict[str, float]:
-    return {
-        "leaf_f1": _f1(set(leaves(ours)), set(leaves(theirs))),
-        "module_match": _f1(modules_in(ours), modules_in(theirs)),
-        "exact_match": 100.0 * (outline(ours) == outline(theirs)),
+    own, other = parts_of(ours), parts_of(theirs)
+    return {n: f_score(len(own[n] & other[n]), len(own[n]), len(other[n])) for n in LABELS}
+
+
+def parts_of(tree: Root) -> dict[str, set[Hashable]]:
+    """Return the sets of which each metric is the F1. Two trees that have no part agree in that."""
+    modules = Counter(modules_in(tree))
+    parts: dict[str, set[Hashable]] = {
+        "leaf_f1": set(leaves(tree)),
+        "module_match": {(name, n) for name, uses in modules.items() for n in range(uses)},
+        "exact_match": {outline(tree)},
     }
+    return {name: found or {None} for name, found in parts.items()}
 
 
 def modules_in(tree: Root) -> list[str]:
@@ -36,9 +44,3 @@ def modules_in(tree: Root) -> list[str]:
 def outline(tree: Root) -> str:
     """Return all that makes two trees the same, which leaves out their steps' text."""
     return format_program(Program((tree,)))
-
-
-def _f1(ours: Collection[Hashable], theirs: Collection[Hashable]) -> float:
-    if not ours and not theirs:
-        return 100.0
-    return f_score((Counter(ours) & Counter(theirs)).total(), len(ours), len(theirs))

@@ -14,6 +14,7 @@ FEW_PARTICIPANTS = 8
 FEW_DOCUMENTS = 8
 _ROUNDING_ERROR = 1e-9
 _FEWEST_WHOLE_RESAMPLES = 0.25
+_SPARSE_SHARE = 0.05
 
 Floats = NDArray[np.float64]
 
@@ -153,7 +154,12 @@ class CrossedBootstrap:
         return self._resampled[group]
 
     def _sums(self, table: Floats) -> Floats:
-        both = np.einsum("rd,rd->r", self._rows @ table, self._columns)
+        from scipy.sparse import csr_array
+
+        # Where each person does a few of many documents, a full product grows with their square.
+        is_sparse = np.count_nonzero(table) < _SPARSE_SHARE * table.size
+        by_document = self._rows @ (csr_array(table) if is_sparse else table)
+        both = np.einsum("rd,rd->r", by_document, self._columns)
         return np.array([self._rows @ table.sum(axis=1), self._columns @ table.sum(axis=0), both])
 
 
@@ -185,7 +191,7 @@ def _numbered(names: Iterable[str]) -> dict[str, int]:
 
 
 def _weights(strata: list[str], resamples: int, rng: np.random.Generator) -> Floats:
-    weights = np.ones((resamples, len(strata)))
+    weights = np.ones((resamples, len(strata)), order="F")  # The order of a sparse product.
     for stratum in sorted(set(strata)):
         members = [index for index, own in enumerate(strata) if own == stratum]
         if (n := len(members)) > 1:

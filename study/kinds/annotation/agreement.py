@@ -1,14 +1,14 @@
 """How far people who explain the same sentence agree on its sources, modules and whole tree."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain
 from statistics import fmean
 
+from engine.metrics.rouge import f_score
 from engine.metrics.significance import Estimate
-from engine.metrics.structure import LABELS, modules_in, score_structure
-from engine.program.notation import format_program
+from engine.metrics.structure import LABELS, modules_in, parts_of
 from engine.program.tree import NoSource, Root, leaves
 from study.core.agreement import UNDEFINED, Coefficient, yes_no_alpha
 from study.core.statistics import CrossedBootstrap, Observation
@@ -57,14 +57,23 @@ def _by_sentence(summary: Annotated) -> Iterator[tuple[Root, ...]]:
 
 def _observations(summary: Annotated) -> Iterator[Observation]:
     """Yield how far each person agrees, on average, with the others on this document."""
-    outlines = {person: format_program(program) for person, program in summary.programs.items()}
-    programs = {outlines[person]: program for person, program in summary.programs.items()}
-    built, means = Counter(outlines.values()), {}
-    # Equal programs are compared once, or the cost would grow with the square of the people.
-    for own, program in programs.items():
-        scores = [score_structure(program, theirs) for theirs in programs.values()]
-        others = [built[other] - (other == own) for other in programs]
-        means[own] = {metric: fmean([s[metric] for s in scores], others) for metric in LABELS}
-    for person, own in outlines.items():
-        for metric, mean in means[own].items():
-            yield Observation(person, summary.document, metric, mean)
+    sentences = [[parts_of(tree) for tree in trees] for trees in _by_sentence(summary)]
+    for metric in LABELS:
+        means = (_mean_f1s([parts[metric] for parts in people]) for people in sentences)
+        for person, *own in zip(summary.programs, *means, strict=True):
+            yield Observation(person, summary.document, metric, fmean(own))
+
+
+def _mean_f1s(sets: Sequence[set[Hashable]]) -> Iterator[float]:
+    """Yield each set's mean F1 with the others.
+
+    F1s with sets of one size share a denominator, so they are summed with no visit to each pair.
+    """
+    by_size: dict[int, Counter[Hashable]] = defaultdict(Counter)
+    for parts in sets:
+        by_size[len(parts)].update(parts)
+    for own in sets:
+        shared = {size: sum(held[part] for part in own) for size, held in by_size.items()}
+        shared[len(own)] -= len(own)
+        total = sum(f_score(count, len(own), size) for size, count in shared.items())
+        yield total / (len(sets) - 1)

@@ -3,6 +3,7 @@ import pytest
 from scipy import stats
 
 from engine.metrics.significance import Estimate
+from study.core import statistics
 from study.core.statistics import CrossedBootstrap, Observation, small_sample_warnings
 from study.kinds.simulation.power import PowerSettings, estimate_power
 
@@ -23,6 +24,15 @@ def test_the_estimate_is_the_plain_mean_and_does_not_depend_on_order():
     found = CrossedBootstrap(some, seed=0).score("all")
     assert found.mean == 4
     assert found == CrossedBootstrap(reversed(some), seed=0).score("all")
+
+
+def test_a_design_in_which_each_does_few_documents_gets_the_same_interval(monkeypatch):
+    rng = np.random.default_rng(3)
+    few = [Observation(str(n // 3), str(n % 90), "all", rng.normal(50, 9)) for n in range(180)]
+    sparse = CrossedBootstrap(few, seed=0).score("all")
+    monkeypatch.setattr(statistics, "_SPARSE_SHARE", 0)
+    full = CrossedBootstrap(few, seed=0).score("all")
+    assert (sparse.low, sparse.high) == pytest.approx((full.low, full.high), rel=1e-12)
 
 
 @pytest.mark.parametrize("turn", [np.array, np.transpose])

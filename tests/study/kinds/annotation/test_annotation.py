@@ -1,12 +1,19 @@
+import random
+from itertools import permutations
+from statistics import fmean
+
 import krippendorff
 import pytest
 
 import study
 from engine import Candidate, Document, Leaf, Program, Step, SumprogError, format_program
+from engine.metrics.structure import score_structure
 from engine.modules.interface import Request
+from engine.program.tree import NoSource
 from study.builder.builder import UNWRITTEN
 from study.core.reporting.formats import FORMATS
 from study.demo.content import demo_modules
+from study.kinds.annotation.agreement import tree_agreement
 from study.kinds.annotation.gold import annotated_in, make_gold_run, rule
 from study.runs import managing
 from study.runs.browsing import read_run, run_info
@@ -49,6 +56,23 @@ def test_a_later_step_runs_on_typed_text_and_submit_waits_for_every_step(workspa
     assert (row["program"], row["sources"]) == ("[paraphrase(compression(<D1>))]", [[1]])
     assert [step["output"] for step in row["steps"]] == ["Town 0 shut it.", "Town 0 closed it."]
     assert store.get([Request("compression", (document(0).sentences[0],))]) == {}
+
+
+def test_a_crowds_agreement_is_the_mean_over_every_pair(workspace):
+    def tree(height):
+        if not height or rng.random() < 0.3:
+            return Leaf(rng.randrange(2))
+        module, arity = rng.choice([("compression", 1), ("fusion", 2)])
+        return Step(module, tuple(tree(height - 1) for _ in range(arity)))
+
+    annotation_study(workspace, 1)
+    [summary], rng = annotated_in(workspace, "s"), random.Random(0)
+    for person in range(20):
+        trees = (NoSource() if rng.random() < 0.2 else tree(3) for _ in range(2))
+        summary.programs[f"P{person}"] = Program(tuple(trees))
+    pairs = [score_structure(*pair) for pair in permutations(summary.programs.values(), 2)]
+    for metric, found in tree_agreement([summary], seed=0).items():
+        assert found.raw.mean == pytest.approx(fmean(pair[metric] for pair in pairs))
 
 
 def test_agreement_is_what_a_hand_calculation_gives(workspace):
