@@ -116,7 +116,7 @@ def test_the_upload_asks_which_is_the_reference_and_keeps_what_was_chosen(page, 
 def test_the_job_form_and_the_dialog_outlast_a_rename_and_a_job(page, news, server, articles_file):
     import_corpus(news, articles_file, "newer")
     write_questions(news, "news", "a", [("When?", "Monday")])
-    name, dialog = page.get_by_label("Name of the new run"), page.get_by_role("dialog")
+    name, dialog = page.locator(".st-key-job-name-Explain input"), page.get_by_role("dialog")
     page.goto(f"{server.url}/data")
     choose(page, "Corpus", "news")
     expect(name).to_have_value("news-explained")
@@ -143,7 +143,7 @@ def test_the_job_form_and_the_dialog_outlast_a_rename_and_a_job(page, news, serv
     assert "a,When?,Monday" in started.value.path().read_text(encoding="utf-8")
     dialog.get_by_role("button", name="Close").click()
     page.get_by_text("Summarize", exact=True).click()
-    expect(name).to_have_value("old-joint")
+    expect(page.locator(".st-key-job-name-Summarize input")).to_have_value("old-joint")
     page.get_by_text("Explain", exact=True).click()
     expect(name).to_have_value("mine")
     expect(page.get_by_label("For a study", exact=True)).to_be_checked()
