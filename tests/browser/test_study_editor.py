@@ -44,6 +44,7 @@ def test_each_kind_brings_its_own_fields_and_a_preset_its_defaults(server, page,
     assert (made.sample, made.steps_per_module, made.participants) == ("module", 2, 2)
 
 
+@pytest.mark.extra
 def test_a_new_study_outlives_other_views_an_edit_a_reload_and_clearing(
     page, small_server, workspace
 ):

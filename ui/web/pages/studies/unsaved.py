@@ -44,8 +44,8 @@ def has_entries(prefix: str) -> bool:
 
 def kept(widget: Callable[..., Any], label: str, name: str, initial: T, **options: Any) -> T:
     """Show a text area, a number box or a check box."""
-    value: T = widget(label, value=entries().get(name, initial), **_keeping(name), **options)
-    return value
+    shown: T = entries().get(name, initial)
+    return _noted(name, shown, widget(label, value=shown, **_keeping(name), **options))
 
 
 def kept_line(where: Any, label: str, name: str, initial: str = "", **options: Any) -> str:
@@ -66,14 +66,22 @@ def kept_choice(
     index = next((values.index(value) for value in wanted if value in titles), None)
     # The browser knows an option by its title, so new titles need a new widget.
     keeping = _keeping(name, f":{crc32(ascii([*titles.values()]).encode())}")
-    return widget(label, values, index, titles.__getitem__, **keeping, **options)
+    chosen = widget(label, values, index, titles.__getitem__, **keeping, **options)
+    return _noted(name, None if index is None else values[index], chosen)
 
 
 def kept_choices(
     where: Any, label: str, name: str, values: Sequence[str], initial: Sequence[str]
 ) -> list[str]:
     chosen = [value for value in entries().get(name, initial) if value in values]
-    return list(where.multiselect(label, values, chosen, **_keeping(name)))
+    return _noted(name, chosen, where.multiselect(label, values, chosen, **_keeping(name)))
+
+
+def _noted(name: str, shown: T, value: T) -> T:
+    """What a tab sends to a restarted server comes with no callback."""
+    if value != shown:
+        keep(name, value)
+    return value
 
 
 def _keeping(name: str, version: str = "") -> dict[str, Any]:
