@@ -24,7 +24,8 @@ BUSY_IN_A_ROW = 8
 _BUSY_STATUSES = (408, 429, 502, 503, 504)
 _DETAIL_CHARACTERS = 300
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Message = dict[str, str]
 
 
