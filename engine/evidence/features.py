@@ -4,19 +4,17 @@ import math
 import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from rapidfuzz.distance import LCSseq
 
-from engine.words import cased_words, content_stems, stem, stems, words
+from engine.evidence.wording import Wording, wordings
+from engine.words import cased_words, stem
 
 Column = NDArray[np.float64]
 
 COVER_SENTENCES = 4
-PIECE_LETTERS = 4
 
 _OPENS_WITH_PRONOUN = re.compile(
     r"\W*(\w+\W+){0,3}?(he|she|it|they|his|her|their|this)\b", re.IGNORECASE
@@ -30,14 +28,16 @@ def features(
 
     `rarity` weighs each content stem of `sentence`.
     """
-    wanted = content_stems(sentence)
-    shared = [wanted & content_stems(text) for text in document]
+    ours, theirs = Wording(sentence), wordings(document)
+    wanted = ours.content
+    shared = [wanted & other.content for other in theirs]
     repeats = Counter(word for words_ in shared for word in words_)
 
     def covered(among: frozenset[str], weights: Mapping[str, float] = rarity) -> Column:
         # fsum, because the order of a set differs between processes and must not move a tie.
         total = math.fsum(weights[word] for word in wanted) or 1.0
-        return np.array([math.fsum(weights[w] for w in among & own) / total for own in shared])
+        found = {own: math.fsum(weights[w] for w in among & own) / total for own in set(shared)}
+        return np.array([found[own] for own in shared])
 
     names = wanted & {stem(word.lower()) for word in cased_words(sentence) if word[0].isupper()}
     in_document = {word: 1 / max(repeats[word], 1) for word in wanted}
@@ -45,9 +45,9 @@ def features(
         "rare_words": covered(wanted),
         "own_words": covered(wanted, in_document),
         "words_but_names": covered(wanted - names),
-        "bigrams": np.array([_share(_bigrams(sentence), _bigrams(text)) for text in document]),
-        "word_pieces": np.array([_share(_pieces(sentence), _pieces(text)) for text in document]),
-        "in_order": np.array([_in_order(stems(sentence), stems(text)) for text in document]),
+        "bigrams": np.array([_share(ours.bigrams, other.bigrams) for other in theirs]),
+        "word_pieces": np.array([_share(ours.pieces, other.pieces) for other in theirs]),
+        "in_order": np.array([_in_order(ours.stems, other.stems) for other in theirs]),
     }
     best = int((overlaps["rare_words"] + overlaps["own_words"] + overlaps["bigrams"]).argmax())
     place = np.arange(len(document))
@@ -66,7 +66,7 @@ def features(
 
     names_lacking = names - shared[best]
     gives_names = np.array([_share(names_lacking, own) for own in shared])
-    lengths = np.array([len(content_stems(text)) for text in document])
+    lengths = np.array([len(other.content) for other in theirs])
     counts = np.array(list(map(len, shared)))
     columns = {
         **overlaps,
@@ -102,19 +102,3 @@ def _share(wanted: frozenset[str], offered: frozenset[str]) -> float:
 
 def _in_order(ours: Sequence[str], theirs: Sequence[str]) -> float:
     return 2 * LCSseq.similarity(ours, theirs) / max(len(ours) + len(theirs), 1)
-
-
-@lru_cache(maxsize=4096)
-def _bigrams(text: str) -> frozenset[str]:
-    return frozenset(map(" ".join, pairwise(stems(text))))
-
-
-@lru_cache(maxsize=2048)
-def _pieces(text: str) -> frozenset[str]:
-    """Runs of letters, which link words that the stemmer keeps apart: Italy and Italian."""
-    padded = [f" {word} " for word in words(text) if content_stems(word)]
-    return frozenset(
-        word[at : at + PIECE_LETTERS]
-        for word in padded
-        for at in range(len(word) - PIECE_LETTERS + 1)
-    )

@@ -9,6 +9,7 @@ import numpy as np
 
 from engine.evidence.features import Column, features
 from engine.evidence.framing import claim_start, framing
+from engine.evidence.wording import wordings
 from engine.program.tree import Program, leaves
 from engine.validation import Settings
 from engine.words import content_stems, words
@@ -90,5 +91,5 @@ def copied_from(sentence: str, document: Sequence[str]) -> int | None:
     if sentence in document:
         return document.index(sentence)
     forms = [words(sentence), words(sentence[claim_start(sentence) :])]
-    same = (at for at, text in enumerate(document) if forms[0] and words(text) in forms)
+    same = (at for at, other in enumerate(wordings(document)) if forms[0] and other.words in forms)
     return next(same, None)

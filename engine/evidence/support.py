@@ -11,8 +11,9 @@ from engine.evidence.clauses import Span, clauses, unknown_names_and_numbers
 from engine.evidence.entailment import Entails, premise
 from engine.evidence.framing import claim_start, claimed_stems, framing
 from engine.evidence.sources import copied_from
+from engine.evidence.wording import Wording, wordings
 from engine.program.graph import NO_SOURCE
-from engine.words import content_stems, stems
+from engine.words import stems
 
 METHOD = 2  # In each stored signature. Raise it with any change to the scores.
 THRESHOLD = 0.5
@@ -69,8 +70,12 @@ def mean_support(found: Sequence[Support]) -> float | None:
 
 def evidence(claim: str, document: Sequence[str], limit: int) -> tuple[int, ...]:
     """Return the fewest sentences that have the claim's words and pairs of words, in order."""
-    wanted = _units(claim)
-    shared = {at: wanted & _units(text) for at, text in enumerate(document)}
+    ours = Wording(claim)
+    wanted = ours.content | ours.bigrams
+    shared = {
+        at: (ours.content & other.content) | (ours.bigrams & other.bigrams)
+        for at, other in enumerate(wordings(document))
+    }
     chosen: list[int] = []
     while shared and len(chosen) < limit:
         best = max(shared, key=lambda at: (len(shared[at] & wanted), len(shared[at])))
@@ -138,8 +143,3 @@ def _log_odds(probability: float) -> float:
 
 def _runs(words: Sequence[str], length: int) -> frozenset[str]:
     return frozenset(" ".join(words[at : at + length]) for at in range(len(words) - length + 1))
-
-
-@lru_cache(maxsize=4096)
-def _units(text: str) -> frozenset[str]:
-    return content_stems(text) | _runs(stems(text), 2)

@@ -1,6 +1,7 @@
 """Chooses the document sentences that a tree may be built from."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import repeat
 
 from engine.evidence.sources import ranked_sources
 from engine.search.scoring import best_possible, closeness
@@ -9,14 +10,14 @@ from engine.search.settings import SearchSettings
 
 def choose_leaves(
     sentences: Sequence[str], summary: Sequence[str], settings: SearchSettings
-) -> list[list[int]]:
-    """Return the indices of the eligible sentences, for each summary sentence."""
+) -> Iterator[list[int]]:
+    """Give the indices of the eligible sentences for each summary sentence, as it is reached."""
     if settings.leaves_for == "summary":
-        return [top_sentences(sentences, " ".join(summary), settings)] * len(summary)
+        return repeat(top_sentences(sentences, " ".join(summary), settings), len(summary))
     if settings.leaves_for == "sources":
         found = (ranked_sources(text, sentences, settings.source_probability) for text in summary)
-        return [sorted(ranked[: settings.top_k]) for ranked in found]
-    return [_covering_sentences(sentences, target, settings) for target in summary]
+        return (sorted(ranked[: settings.top_k]) for ranked in found)
+    return (_covering_sentences(sentences, target, settings) for target in summary)
 
 
 def top_sentences(sentences: Sequence[str], target: str, settings: SearchSettings) -> list[int]:

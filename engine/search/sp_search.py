@@ -1,7 +1,9 @@
 """SP-Search (Saha et al. 2023): finds the program whose summary is closest to a given one."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, islice
 
+from engine.batching import batches_of
 from engine.corpus.document import Document
 from engine.errors import SumprogError
 from engine.evidence.judges import load_judge
@@ -18,9 +20,13 @@ from engine.search.settings import SearchSettings
 from engine.search.step_check import Made, StepCheck
 
 ROOTS_COMPARED = 6
+MIN_SENTENCES_AT_ONCE = 12
+SENTENCES_OF_A_SHORT_SUMMARY = 6
 
 # A tree for each summary sentence, or None for one with no source.
 Roots = tuple[Node | None, ...]
+# Hears how many summary sentences are done, and of how many.
+OnSentences = Callable[[int, int], object]
 
 
 def search(
@@ -30,21 +36,34 @@ def search(
     if isinstance(documents, Document):
         raise SumprogError("A search takes a list of documents. Give [document].")
     executor = as_executor(executor)
-    return checked_search(documents, executor, settings, _step_check(executor, settings))
+    return checked_search(documents, executor, settings, step_check(executor, settings))
 
 
 def checked_search(
-    documents: Sequence[Document], executor: Executor, settings: SearchSettings, check: StepCheck
+    documents: Sequence[Document],
+    executor: Executor,
+    settings: SearchSettings,
+    check: StepCheck,
+    on_sentences: OnSentences = lambda *_: None,
 ) -> list[list[Program]]:
-    """Each height is one batch, across all of the summary sentences and documents."""
+    """Each height is one batch across the documents, unless their summaries are long.
+
+    Those are searched in parts, before each of which `on_sentences` hears how far the work is.
+    """
     arities = usable_arities(executor.arities, settings)
-    by_document = [_frontiers(document, settings, check) for document in documents]
-    frontiers = [frontier for group in by_document for frontier in group]
-    for height in range(1, settings.max_height + 1):
-        queues = _checked_queues(frontiers, height, arities, check)
-        made = executor.candidates(move.request for queue in queues for move in queue)
-        for frontier, queue in zip(frontiers, queues, strict=True):
-            frontier.keep_improvements(queue, made)
+    if not all(document.reference and document.sentences for document in documents):
+        raise SumprogError("A search needs a document and a summary to explain.")
+    total = sum(len(document.reference) for document in documents)
+    at_once = max(MIN_SENTENCES_AT_ONCE, SENTENCES_OF_A_SHORT_SUMMARY * len(documents))
+    waiting = chain.from_iterable(_frontiers(document, settings, check) for document in documents)
+    grown: list[Frontier] = []
+    for frontiers in batches_of(waiting, at_once):
+        if total > at_once:
+            on_sentences(len(grown), total)
+        _grow(frontiers, executor, arities, settings, check)
+        grown += frontiers
+    in_order = iter(grown)
+    by_document = [list(islice(in_order, len(document.reference))) for document in documents]
 
     def chosen() -> list[list[Roots]]:
         return [_best_roots(group, settings) for group in by_document]
@@ -64,7 +83,7 @@ def usable_arities(arities: dict[str, int], settings: SearchSettings) -> dict[st
     return {name: arity for name, arity in arities.items() if name not in settings.without}
 
 
-def _step_check(executor: Executor, settings: SearchSettings) -> StepCheck:
+def step_check(executor: Executor, settings: SearchSettings) -> StepCheck:
     """A module of someone's own may mean to write fragments, and needs no model of ours."""
     checked = {
         name: module.hardware
@@ -73,6 +92,21 @@ def _step_check(executor: Executor, settings: SearchSettings) -> StepCheck:
     }
     hardware = next(iter(checked.values()), Hardware(device="cpu"))
     return StepCheck(checked, load_judge(device=hardware.device, threads=hardware.threads))
+
+
+def _grow(
+    frontiers: Sequence[Frontier],
+    executor: Executor,
+    arities: dict[str, int],
+    settings: SearchSettings,
+    check: StepCheck,
+) -> None:
+    for height in range(1, settings.max_height + 1):
+        queues = _checked_queues(frontiers, height, arities, check)
+        made = executor.candidates(move.request for queue in queues for move in queue)
+        for frontier, queue in zip(frontiers, queues, strict=True):
+            frontier.keep_improvements(queue, made)
+    check.settle(lambda: _steps(root for own in frontiers for root in own.ranked_roots()[:1]))
 
 
 def _checked_queues(
@@ -93,14 +127,12 @@ def _steps(nodes: Iterable[Node | None]) -> Iterator[Made]:
     return (step for node in nodes if node for step in node.steps)
 
 
-def _frontiers(document: Document, settings: SearchSettings, check: StepCheck) -> list[Frontier]:
-    if not document.reference or not document.sentences:
-        raise SumprogError("A search needs a document and a summary to explain.")
+def _frontiers(
+    document: Document, settings: SearchSettings, check: StepCheck
+) -> Iterator[Frontier]:
     chosen = choose_leaves(document.sentences, document.reference, settings)
-    return [
-        Frontier(target, {index: document.sentences[index] for index in indices}, settings, check)
-        for target, indices in zip(document.reference, chosen, strict=True)
-    ]
+    for target, indices in zip(document.reference, chosen, strict=True):
+        yield Frontier(target, {at: document.sentences[at] for at in indices}, settings, check)
 
 
 def _best_roots(frontiers: Sequence[Frontier], settings: SearchSettings) -> list[Roots]:
