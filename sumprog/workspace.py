@@ -177,6 +177,7 @@ def _followed(work: Callable[..., Progress], *arguments: Any, **options: Any) ->
 
         def show(progress: Progress) -> None:
             bar.total = progress.total
+            bar.set_postfix_str(progress.detail, refresh=bool(progress.detail))
             bar.update(progress.handled - bar.n)
 
         result = work(*arguments, **options, on_progress=show)

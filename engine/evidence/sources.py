@@ -48,7 +48,7 @@ def shipped_ranker() -> Ranker:
 
 def find_sources(sentence: str, document: Sequence[str]) -> list[int]:
     """Return the indices of the sentence's sources in the document's order, or none."""
-    return sorted(ranked_sources(sentence, document))
+    return sorted(likely_sources(sentence, document))
 
 
 def summary_sources(
@@ -66,24 +66,25 @@ def summary_sources(
     return [find_sources(sentence, document) for sentence in target or summary]
 
 
-def ranked_sources(
+def likely_sources(
     sentence: str,
     document: Sequence[str],
     min_probability: float = MIN_PROBABILITY,
-) -> list[int]:
-    """Return the likeliest source, and after it the others that are likely enough."""
+) -> dict[int, float]:
+    """Return the likeliest source, then the others that are likely enough, with their chances."""
     if (copied := copied_from(sentence, document)) is not None:
-        return [copied]
+        return {copied: 1.0}
     claim = sentence[claim_start(sentence) :]
     if framing(sentence) or not document:
-        return []
+        return {}
     ranker = shipped_ranker()
     columns = ranker.features(claim, document)
     if columns["gain"].sum() < MIN_SHARE_FOUND:
-        return []
+        return {}
     probabilities = ranker.probabilities(columns)
     best, *others = np.argsort(-probabilities, kind="stable").tolist()
-    return [best, *(at for at in others if probabilities[at] >= min_probability)]
+    likely = [best, *(at for at in others if probabilities[at] >= min_probability)]
+    return {at: float(probabilities[at]) for at in likely}
 
 
 def copied_from(sentence: str, document: Sequence[str]) -> int | None:

@@ -1,6 +1,6 @@
 """The state of the search for one summary sentence."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
 from engine.modules.guards import uses_every_input
@@ -17,14 +17,22 @@ WORDS_OF_A_SOURCE = 2
 
 class Frontier:
     def __init__(
-        self, target: str, leaves: Mapping[int, str], settings: SearchSettings, check: StepCheck
+        self,
+        target: str,
+        document: Sequence[str],
+        chances: Mapping[int, float],
+        settings: SearchSettings,
+        check: StepCheck,
     ) -> None:
+        """`chances` has each sentence that may be a leaf, and the chance that it is a source."""
         self.target = target
+        self.chances = chances
         self.settings = settings
         self.check = check
         self.leaves = [
-            Node(Leaf(index), text, self.score(text), 0, frozenset([index]))
-            for index, text in leaves.items()
+            Node(Leaf(at), text, self.score(text) - self._doubt([at]), 0, frozenset([at]))
+            for at in chances
+            for text in [document[at]]
         ]
         # For each move that was made, the trees that beat its inputs, the closest first.
         self.improvements: list[list[Node]] = []
@@ -92,7 +100,13 @@ class Frontier:
     def _best_possible(self, move: Move) -> float:
         texts = move.request.inputs
         reward = self._reward(move.sources, " ".join(texts))
-        return best_possible(self.settings.metric, texts, self.target) + reward
+        bound = best_possible(self.settings.metric, texts, self.target)
+        return bound + reward - self._doubt(move.sources)
+
+    def _doubt(self, sources: Iterable[int]) -> float:
+        """A tree that lacks the likeliest source must be the closer for it."""
+        shortfall = max(self.chances.values()) - max(self.chances[at] for at in sources)
+        return self.settings.doubt_cost * shortfall
 
     def _reward(self, sources: frozenset[int], text: str) -> float:
         """People credit a second sentence for the words that it brings, whatever ROUGE says."""
@@ -108,7 +122,7 @@ class Frontier:
         return Node(
             Step(move.module, tuple(node.tree for node in move.operands), text),
             text,
-            self.score(text) + self._reward(move.sources, text),
+            self.score(text) + self._reward(move.sources, text) - self._doubt(move.sources),
             1 + max(node.height for node in move.operands),
             move.sources,
             (*(step for node in move.operands for step in node.steps), Made(move.request, text)),

@@ -1,23 +1,30 @@
 """Chooses the document sentences that a tree may be built from."""
 
 from collections.abc import Iterator, Sequence
-from itertools import repeat
+from itertools import islice, repeat
 
-from engine.evidence.sources import ranked_sources
+from engine.evidence.sources import likely_sources
 from engine.search.scoring import best_possible, closeness
 from engine.search.settings import SearchSettings
 
 
 def choose_leaves(
     sentences: Sequence[str], summary: Sequence[str], settings: SearchSettings
-) -> Iterator[list[int]]:
-    """Give the indices of the eligible sentences for each summary sentence, as it is reached."""
+) -> Iterator[dict[int, float]]:
+    """Yield each summary sentence's eligible indices, with the chance that each is a source.
+
+    Those that ROUGE chose count as certain.
+    """
     if settings.leaves_for == "summary":
-        return repeat(top_sentences(sentences, " ".join(summary), settings), len(summary))
-    if settings.leaves_for == "sources":
-        found = (ranked_sources(text, sentences, settings.source_probability) for text in summary)
-        return (sorted(ranked[: settings.top_k]) for ranked in found)
-    return (_covering_sentences(sentences, target, settings) for target in summary)
+        shared = top_sentences(sentences, " ".join(summary), settings)
+        yield from repeat(dict.fromkeys(shared, 1.0), len(summary))
+    elif settings.leaves_for == "sources":
+        for target in summary:
+            likely = likely_sources(target, sentences, settings.source_probability)
+            yield dict(sorted(islice(likely.items(), settings.top_k)))
+    else:
+        for target in summary:
+            yield dict.fromkeys(_covering_sentences(sentences, target, settings), 1.0)
 
 
 def top_sentences(sentences: Sequence[str], target: str, settings: SearchSettings) -> list[int]:

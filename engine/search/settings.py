@@ -30,6 +30,7 @@ class SearchSettings(Settings):
     min_gain: float = Field(default=0.0, ge=0)
     fusion_margin: float = Field(default=0.0, ge=0)
     fusion_reward: float = Field(default=0.0, ge=0)
+    doubt_cost: float = Field(default=0.0, ge=0)
     check_steps: bool = False
     without: tuple[str, ...] = ()
     programs: int = Field(default=1, ge=1, le=100)
@@ -41,7 +42,8 @@ _OURS = SearchSettings(
     leaf_metric="blend",
     leaves_for="sources",
     ranking="bound",
-    source_probability=0.2,
+    source_probability=0.4,
+    doubt_cost=40.0,
     fusion_reward=10.0,
     check_steps=True,
     min_gain=1.0,
@@ -50,7 +52,7 @@ PRESETS = {
     "paper": SearchSettings(),
     "best": _OURS.model_copy(
         update={"queue_size": 8, "outputs_kept": 2, "metric": "all", "leaf_metric": "all"}
-        | {"source_probability": 0.05, "fusion_reward": 0.0}
+        | {"source_probability": 0.05, "doubt_cost": 0.0, "fusion_reward": 0.0}
     ),
     "balanced": _OURS.model_copy(update={"top_k": 3, "queue_size": 3, "fusion_margin": 12.0}),
     "fast": _OURS.model_copy(update={"top_k": 3, "queue_size": 2, "fusion_margin": 18.0}),
@@ -58,18 +60,20 @@ PRESETS = {
 PRESET_MODULES = {"paper": "paper", "best": "best", "balanced": "fast", "fast": "fast"}
 DEFAULT_PRESET = "balanced"
 
-# What the presets were before they checked their steps. Runs begun with them still resume.
-_EARLIER_OURS = {
+# What the presets have been. Runs begun with them still resume.
+_BEFORE_DOUBT_COST = {"source_probability": 0.2, "doubt_cost": 0.0}
+_BEFORE_CHECK_STEPS = {
     "leaves_for": "sentence",
     "source_probability": 0.4,
     "roots_for": "summary",
     "check_steps": False,
     "fusion_margin": 0.0,
     "fusion_reward": 0.0,
+    "doubt_cost": 0.0,
     "outputs_kept": 1,
     "top_k": 3,
 }
-_EARLIER_PRESETS: list[tuple[str, dict[str, float]]] = [
+_PRESETS_BEFORE_CHECK_STEPS: list[tuple[str, dict[str, float]]] = [
     ("best", {"top_k": 4, "queue_size": 8, "outputs_kept": 2}),
     ("balanced", {"queue_size": 3, "fusion_margin": 12.0}),
     ("fast", {"queue_size": 2, "fusion_margin": 18.0}),
@@ -87,11 +91,11 @@ def search_settings(preset: str = DEFAULT_PRESET, **changes: Any) -> SearchSetti
 
 def as_when_begun(asked: SearchSettings, stored: Mapping[str, Any]) -> SearchSettings:
     """Return what `asked` meant to the version that stored a run, so that the run resumes."""
-    if "check_steps" in stored:
-        return asked
-    began = SearchSettings.model_validate(stored)
-    for preset, earlier in _EARLIER_PRESETS:
-        now, then = PRESETS[preset], _EARLIER_OURS | earlier
+    began = SearchSettings.model_validate(
+        {name: value for name, value in stored.items() if name in SearchSettings.model_fields}
+    )
+    for preset, then in _earlier_presets(stored):
+        now = PRESETS[preset]
         unasked = {
             name: value
             for name, value in then.items()
@@ -100,3 +104,12 @@ def as_when_begun(asked: SearchSettings, stored: Mapping[str, Any]) -> SearchSet
         if asked.model_copy(update=unasked) == began:
             return began
     return asked
+
+
+def _earlier_presets(stored: Mapping[str, Any]) -> list[tuple[str, Mapping[str, object]]]:
+    """A run stores every setting that its version had, which tells the version."""
+    if "check_steps" not in stored:
+        return [(name, _BEFORE_CHECK_STEPS | own) for name, own in _PRESETS_BEFORE_CHECK_STEPS]
+    if "doubt_cost" not in stored:
+        return [("balanced", _BEFORE_DOUBT_COST), ("fast", _BEFORE_DOUBT_COST)]
+    return []

@@ -131,8 +131,8 @@ def _frontiers(
     document: Document, settings: SearchSettings, check: StepCheck
 ) -> Iterator[Frontier]:
     chosen = choose_leaves(document.sentences, document.reference, settings)
-    for target, indices in zip(document.reference, chosen, strict=True):
-        yield Frontier(target, {at: document.sentences[at] for at in indices}, settings, check)
+    for target, chances in zip(document.reference, chosen, strict=True):
+        yield Frontier(target, document.sentences, chances, settings, check)
 
 
 def _best_roots(frontiers: Sequence[Frontier], settings: SearchSettings) -> list[Roots]:

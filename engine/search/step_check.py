@@ -7,7 +7,7 @@ from engine.evidence.entailment import Entails, premise
 from engine.modules.interface import Request
 from engine.search.readability import reads_whole
 
-MIN_ENTAILMENT = 0.9
+MIN_ENTAILMENT = 0.98
 
 
 class Made(NamedTuple):

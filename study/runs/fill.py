@@ -25,17 +25,23 @@ DOCUMENTS_PER_READ = 200
 class Progress:
     """Documents that are done, of those asked for, and the errors of this call by id.
 
-    At the end of a summarizer's work, `notes` counts the whole run's notes.
+    At the end of a summarizer's work, `notes` counts the whole run's notes. While long
+    summaries are searched, `sentences` has those of the current batch that are done, and all.
     """
 
     done: int
     total: int
     failures: dict[str, str] = field(default_factory=dict)
     notes: Counter[str] = field(default_factory=Counter)
+    sentences: tuple[int, int] | None = None
 
     @property
     def handled(self) -> int:
         return self.done + len(self.failures)
+
+    @property
+    def detail(self) -> str:
+        return "{} of {} sentences".format(*self.sentences) if self.sentences else ""
 
 
 OnProgress = Callable[[Progress], object]

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
+from dataclasses import replace
 from importlib.util import find_spec
 
 from sqlalchemy.orm import Session
@@ -20,7 +21,7 @@ from engine.modules.module_set import ModuleSet
 from engine.modules.seq2seq import load_modules
 from engine.search.outcomes import Searched, search_each
 from engine.search.settings import SearchSettings, as_when_begun
-from engine.search.sp_search import usable_arities
+from engine.search.sp_search import OnSentences, usable_arities
 from study.runs.fill import OnProgress, Progress, fill_run, pending_documents
 from study.runs.requests import announce_search
 from study.runs.run_plan import RunPlan, source_run
@@ -67,12 +68,22 @@ def search_corpus(
             )
         documents = pending_documents(workspace, plan, limit, plan.source).documents
         announce_search(chosen, documents, settings)
-    with _searcher(workspace, chosen, hardware or Hardware(), ray, batch_size) as search:
+    latest = Progress(0, pending.total)
+
+    def hear(progress: Progress) -> None:
+        nonlocal latest
+        on_progress(latest := progress)
+
+    def on_sentences(done: int, total: int) -> None:
+        on_progress(replace(latest, sentences=(done, total)))
+
+    local = hardware or Hardware()
+    with _searcher(workspace, chosen, local, ray, batch_size, on_sentences) as search:
 
         def work(documents: Iterable[Document]) -> Iterator[list[Searched]]:
             return ([outcome] for outcome in search(documents, settings))
 
-        return fill_run(workspace, plan, pending, work, _prepare, new_outputs.save, on_progress)
+        return fill_run(workspace, plan, pending, work, _prepare, new_outputs.save, hear)
 
 
 def documents_per_batch(device: str, settings: SearchSettings) -> int:
@@ -87,6 +98,7 @@ def _searcher(
     hardware: Hardware,
     ray: str | None,
     batch_size: int | None,
+    on_sentences: OnSentences,
 ) -> Iterator[Callable[[Iterable[Document], SearchSettings], Iterator[Searched]]]:
     def size(device: str, settings: SearchSettings) -> int:
         return batch_size or documents_per_batch(device, settings)
@@ -100,7 +112,7 @@ def _searcher(
                 load_modules(modules, local), workspace.step_store(modules.fingerprint)
             )
         yield lambda documents, settings: search_each(
-            documents, executor, settings, size(local.device, settings)
+            documents, executor, settings, size(local.device, settings), on_sentences
         )
         return
     if isinstance(modules, Executor):

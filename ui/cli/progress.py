@@ -41,6 +41,7 @@ def progress_bar(description: str) -> Iterator[OnProgress]:
                 unit="doc",
                 smoothing=0,
             )
+        bar.set_postfix_str(progress.detail, refresh=bool(progress.detail))
         bar.update(progress.handled - bar.n)
 
     sys.unraisablehook = catch_lost_ctrl_c

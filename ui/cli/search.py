@@ -56,6 +56,9 @@ def search(
     source_probability: Annotated[
         float | None, typer.Option(help="How likely a source must be, to be eligible.")
     ] = None,
+    doubt_cost: Annotated[
+        float | None, typer.Option(help="Points off a tree that lacks the likeliest source.")
+    ] = None,
     ranking: Annotated[
         Literal["score", "bound"] | None,
         typer.Option(help="Rank moves by their inputs' score, or by the most they could reach."),
@@ -94,6 +97,7 @@ def search(
         "leaf_metric": leaf_metric,
         "leaves_for": leaves_for,
         "source_probability": source_probability,
+        "doubt_cost": doubt_cost,
         "ranking": ranking,
         "outputs_kept": outputs_kept,
         "roots_for": roots_for,

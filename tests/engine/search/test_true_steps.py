@@ -15,6 +15,7 @@ from engine import (
 )
 from engine.evidence.judges import load_judge
 from engine.program.tree import leaves
+from engine.search.frontier import Frontier
 from engine.search.readability import reads_whole
 from engine.search.sp_search import checked_search
 from engine.search.step_check import StepCheck
@@ -72,6 +73,52 @@ def test_a_sound_step_reads_whole(inputs, output):
     assert reads_whole(tuple(inputs), output)
 
 
+@pytest.mark.parametrize(
+    ("given", "wrong", "right"),
+    [
+        ("The talks will take an extra day.", "Talks will take an day.", "Talks will take a day."),
+        ("Police exhumed the body on Monday.", "Exhumed the body.", "Police exhumed the body."),
+        ("Hale, the first to win four cups, has retired.", "Hale, the first to win four cups.", ""),
+        ('"We will rebuild," the mayor said.', "The mayor said.", '"We will rebuild," he said.'),
+        ("The mayor told CNN that the story was false.", "The mayor told CNN.", ""),
+        ("Two coaches have been placed in charge.", "Two coaches have been placed.", ""),
+        ("Hale was taken to a clinic with burns.", "Hale was taken with burns.", "Hale had burns."),
+        ("He won in 54 minutes and 14 seconds.", "He won in 14 seconds.", "He won in 54 minutes."),
+        ("Hale said Bent his exile was not personal.", "Hale said Bent was not personal.", ""),
+        ("Men came, a fight began and a shot was fired.", "Men came, a fight began.", "Men came."),
+        ("Hale was not with Bree as she won the cup.", "Hale won the cup.", "Bree won the cup."),
+        ("The ferry will sail if the storm has passed.", "The ferry will sail.", ""),
+        ("If the storm ends, the ferry will sail.", "The ferry will sail.", ""),
+        ("Her essay has earned a potential prize.", "Her essay has earned a prize.", ""),
+        ("Fans can buy up to four tickets.", "Fans can buy four tickets.", "Fans can buy tickets."),
+        ("None of the other planes had a plan.", "None of the planes had a plan.", ""),
+        ("Norway's fleet is on alert.", "Norway is on alert.", "The fleet is on alert."),
+        ("The visit of Hale comes on Monday.", "Hale comes on Monday.", "The visit comes Monday."),
+        ("Hale leads with 900 votes.", "Hale leads by 900 votes.", "Hale has 900 votes."),
+        (
+            "The whale returned to the stage, and its trainer died in 2010.",
+            "The whale returned in 2010.",
+            "Its trainer died in 2010.",
+        ),
+    ],
+)
+def test_a_change_that_keeps_the_words_and_loses_the_sense_is_refused(given, wrong, right):
+    assert not reads_whole((given,), wrong)
+    assert reads_whole((given,), right or given)
+
+
+def test_a_tree_rests_on_the_likeliest_source_unless_another_is_much_closer():
+    target = "The ferry turned back to Ayr."
+    document = ("The ferry turned back to Ayr at noon.", "The ferry turned back to Ayr today.")
+
+    def root(**changes):
+        settings, check = search_settings(**changes), StepCheck([], list)
+        frontier = Frontier(target, document, {0: 0.9, 1: 0.5}, settings, check)
+        return frontier.ranked_roots()[0].tree
+
+    assert (root(), root(doubt_cost=5.0)) == (Leaf(0), Leaf(1))
+
+
 def test_a_false_step_gives_way_to_the_next_candidate_however_well_it_scores():
     false, true = "Ayr took their fifth cup.", "Bree took their fifth cup."
     document = Document("x", ("Ayr lost to Bree, who took their fifth cup.",), (false,))
@@ -108,9 +155,11 @@ def test_a_preamble_and_an_invention_get_no_tree_and_a_copy_gets_its_original(pr
 
 
 def test_a_second_source_that_brings_words_is_fused_though_rouge_would_not_pay():
-    target = "The Tolby bridge closed to all traffic on Monday over deep cracks."
+    target = "The Tolby bridge closed to all traffic on Monday over deep cracks in its supports."
     sentences = ("The Tolby bridge closed to all traffic on Monday.", ARTICLE.sentences[1])
-    fused = "The Tolby bridge closed to all traffic on Monday, as checks saw deep cracks."
+    fused = (
+        "The Tolby bridge closed to all traffic on Monday, as its supports had big, deep cracks."
+    )
     modules = [FakeModule("fusion", 2, lambda *_: [fused])]
     for changes, expected in [({}, [0, 1]), ({"fusion_reward": 0.0}, [0])]:
         settings = search_settings(**changes)

@@ -9,6 +9,7 @@ import study
 from db.repositories import names
 from db.tables.runs import RunRow
 from engine import SumprogError, load_module_set, search_settings
+from engine.program.tree import leaves
 from study.demo.content import ARTICLES
 from study.runs import searching
 from study.runs.browsing import list_runs, read_output
@@ -87,14 +88,51 @@ def test_a_run_of_an_earlier_preset_resumes_as_it_began(news, monkeypatch, prese
 
     used, search_each = [], searching.search_each
 
-    def watched(documents, executor, settings, size):
+    def watched(documents, executor, settings, *rest):
         used.append(settings)
-        return search_each(documents, executor, settings, size)
+        return search_each(documents, executor, settings, *rest)
 
     monkeypatch.setattr(searching, "search_each", watched)
     assert study.search_corpus(news, "news", "r", asked, modules, limit=2).done == 2
     assert study.search_corpus(news, "news", "r", asked, modules).done == 3
     assert used == [began, began]
+
+
+@pytest.mark.parametrize("preset", ["balanced", "fast"])
+def test_a_run_from_before_the_cost_of_doubt_resumes_as_it_began(news, preset):
+    modules, asked = load_module_set("fast"), search_settings(preset, max_height=0)
+    began = search_settings(preset, max_height=0, source_probability=0.2, doubt_cost=0.0)
+    study.search_corpus(news, "news", "r", began, modules, limit=1)
+    with pytest.raises(SumprogError, match="doubt_cost"):
+        study.search_corpus(news, "news", "r", asked, modules)
+    with news.database.write() as session:
+        stored = began.model_dump(mode="json", exclude={"doubt_cost"})
+        names.get(session, RunRow, "r").settings = stored
+    unchecked = asked.model_copy(update={"check_steps": False})
+    with pytest.raises(SumprogError, match="check_steps"):
+        study.search_corpus(news, "news", "r", unchecked, modules)
+    assert study.search_corpus(news, "news", "r", asked, modules).done == 3
+
+
+def test_a_long_summary_reports_its_progress_by_sentence(workspace, tmp_path):
+    sentences = [f"The ferry number {n} turned back to the harbour on Monday." for n in range(30)]
+    summary = [sentence.replace(" on Monday", "") for sentence in sentences]
+    record = {"id": "long", "text": " ".join(sentences), "summary": " ".join(summary)}
+    (tmp_path / "long.jsonl").write_text(json.dumps(record))
+    study.import_corpus(workspace, [tmp_path / "long.jsonl"], "long")
+    heard = []
+    study.search_corpus(
+        workspace, "long", "r", search_settings(), fake_modules(), on_progress=heard.append
+    )
+    assert [(progress.done, progress.detail) for progress in heard] == [
+        (0, ""),
+        (0, "0 of 30 sentences"),
+        (0, "12 of 30 sentences"),
+        (0, "24 of 30 sentences"),
+        (1, ""),
+    ]
+    trees = read_output(workspace, "r", "long").program.trees
+    assert [leaves(tree) for tree in trees] == [[at] for at in range(30)]
 
 
 def test_module_objects_fill_and_resume_a_run_that_keeps_their_texts(news):
