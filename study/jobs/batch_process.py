@@ -103,6 +103,12 @@ class _Reporter:
         self.pace_from = (0.0, 0)
 
     def hear(self, progress: Progress) -> None:
+        if progress.sentences is None:
+            self._note_documents(progress)
+        while self._is_someone_waiting():
+            time.sleep(SECONDS_BETWEEN_LOOKS)
+
+    def _note_documents(self, progress: Progress) -> None:
         now, self.heard = time.monotonic(), self.heard + 1
         handled = progress.handled
         # The pace leaves out the first document, which waits for the model to load.
@@ -113,8 +119,6 @@ class _Reporter:
         self.fields = {"done": progress.done, "total": progress.total, "seconds_left": left}
         if self.heard <= 3 or now - self.saved_at >= SECONDS_BETWEEN_REPORTS:
             self.save()
-        while self._is_someone_waiting():
-            time.sleep(SECONDS_BETWEEN_LOOKS)
 
     def save(self) -> None:
         with self.database.write() as session:
