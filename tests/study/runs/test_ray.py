@@ -1,61 +1,28 @@
 """A real Ray cluster on loopback, with the shipped weights."""
 
-import os
-import secrets
-import socket
 import subprocess
-import sys
-from contextlib import suppress
-from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import psutil
 import pytest
 
 import study
 from db.repositories.steps import keep_module_set
 from engine import Candidate, load_module_set, search_settings
-from engine.files import cache_folder
 from engine.modules.interface import Request
 from study.demo.content import ARTICLES, demo_articles
 from study.runs.browsing import list_runs, read_run
 from tests.helpers import ROOT, SUMPROG, wait_until
+from tests.rig.ray_cluster import environment, ray_cluster
 
 pytestmark = [pytest.mark.extra, pytest.mark.sqlite]
-
-LOOPBACK_ONLY = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
 
 
 @pytest.fixture
 def cluster(monkeypatch):
     pytest.importorskip("ray", reason='needs the ray extra: pip install ".[ray]"')
-    monkeypatch.setenv("RAY_AUTH_TOKEN", secrets.token_hex())
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    with TemporaryDirectory() as home:
-        # Without this file Ray asks cloud metadata servers where it is, even with statistics off.
-        Path(home, "ray_bootstrap_config.yaml").write_text("max_workers: 0")
-        env = {"HOME": home, "SUMPROG_CACHE": str(cache_folder()), "PYTHONPATH": str(ROOT)}
-        flags = f"--port={port} --node-ip-address=127.0.0.1 --num-cpus=2 --temp-dir={home}"
-        quiet = "--include-dashboard=false --disable-usage-stats --object-store-memory=100000000"
-        command = [sys.executable, "-m", "ray.scripts.scripts", "start", "--head", "--block"]
-        head = psutil.Popen(
-            [*command, *flags.split(), *quiet.split()],
-            env=os.environ | LOOPBACK_ONLY | env,
-            start_new_session=True,
-        )
-        try:
-            wait_until(
-                lambda: head.poll() or "raylet" in (process.name() for process in head.children())
-            )
-            assert head.returncode is None, "Ray did not start"
-            yield head, f"127.0.0.1:{port}"
-        finally:
-            for process in [*head.children(recursive=True), head] if head.is_running() else []:
-                with suppress(psutil.NoSuchProcess):
-                    process.kill()
-            head.wait()
+    for name, value in environment().items():
+        monkeypatch.setenv(name, value)
+    with ray_cluster(cores=2) as started:
+        yield started
 
 
 def test_ray_finds_the_local_programs_though_a_worker_is_killed(cluster, tmp_path):
@@ -78,9 +45,7 @@ def test_ray_finds_the_local_programs_though_a_worker_is_killed(cluster, tmp_pat
 
     flags = ["--preset", "fast", "--batch-size", "1", "--db", remote.location, "--ray", address]
     flags.append("--no-check-steps")
-    driver = subprocess.Popen(
-        [*SUMPROG, "search", "news", "--run", "r", *flags], cwd=ROOT, env=os.environ | LOOPBACK_ONLY
-    )
+    driver = subprocess.Popen([*SUMPROG, "search", "news", "--run", "r", *flags], cwd=ROOT)
     wait_until(lambda: any(run.summaries for run in list_runs(remote)))
     processes = head.children(recursive=True)
     listening = [
