@@ -15,15 +15,18 @@ from engine.evidence.wording import Wording, wordings
 from engine.program.graph import NO_SOURCE
 from engine.words import stems
 
-METHOD = 2  # In each stored signature. Raise it with any change to the scores.
+METHOD = 3  # In each stored signature. Raise it with any change to the scores.
 THRESHOLD = 0.5
 EVIDENCE_SENTENCES = 4
 CLAUSE_EVIDENCE_SENTENCES = 2
+CONTEXT_WORDS = 230
 
 # In log-odds. They were chosen on the tuning part of `benchmarks.agreement`.
 SURE = 3.0  # Below this, the clauses are judged too.
 REWORDING_COST = 4.0  # For a sentence with no three words in a row from the document.
 NEW_WORD_COST = 0.5
+DOUBTFUL = -0.3  # Below this, the sentence is judged again in its context.
+CONTEXT_COST = 1.0
 CUT = -2.0  # Becomes THRESHOLD.
 SCALE = 2.0
 
@@ -57,9 +60,16 @@ def check_sentences(
     doubts = {text: clauses(text, span[0]) for (text, span), odds in whole.items() if odds < SURE}
     parts = [(text, span) for text, spans in doubts.items() if len(spans) > 1 for span in spans]
     odds = whole | _judged(parts, document, CLAUSE_EVIDENCE_SENTENCES, entails)
-    for text, span in claims.items():
-        by_clause = {part: odds[text, part] for part in doubts.get(text, [span])}
-        found[text] = _support(text, document, whole[text, span], by_clause)
+    by_clause = {
+        text: {part: odds[text, part] for part in doubts.get(text, [span])}
+        for text, span in claims.items()
+    }
+    first = {
+        text: _first_odds(text, document, whole[text, span], by_clause[text])
+        for text, span in claims.items()
+    }
+    for text, final in (first | _in_context(first, document, entails)).items():
+        found[text] = _support(text, document, final, by_clause[text])
     return [found[sentence] for sentence in summary]
 
 
@@ -98,27 +108,61 @@ def _judged(
     parts: Collection[tuple[str, Span]], document: Sequence[str], limit: int, entails: Entails
 ) -> dict[tuple[str, Span], float]:
     """Return the log-odds that each part of a sentence follows from its own evidence."""
-
-    def given(claim: str) -> str:
-        chosen = [document[at] for at in evidence(claim, document, limit)]
-        return _STRAY_SPACE.sub("", premise(chosen))
-
     claims = [sentence[start:end] for sentence, (start, end) in parts]
-    probabilities = entails([(given(claim), claim) for claim in claims])
-    return dict(zip(parts, map(_log_odds, probabilities), strict=True))
+    pairs = [(_given(document, evidence(claim, document, limit)), claim) for claim in claims]
+    return dict(zip(parts, map(_log_odds, entails(pairs)), strict=True))
 
 
-def _support(
+def _first_odds(
     sentence: str, document: Sequence[str], whole: float, by_clause: Mapping[Span, float]
-) -> Support:
+) -> float:
     """The model misses a sentence spliced from true pieces, which its wording gives away."""
-    claim, (known, phrases) = sentence[claim_start(sentence) :], _wording(tuple(document))
-    own, weakest = _runs(stems(claim), 3), min(by_clause.values())
-    odds = (
-        (whole + weakest) / 2
+    claim, (known, phrases) = sentence[claim_start(sentence) :], _vocabulary(tuple(document))
+    own = _runs(stems(claim), 3)
+    return (
+        (whole + min(by_clause.values())) / 2
         - REWORDING_COST * len(own - phrases) / max(len(own), 1)
         - NEW_WORD_COST * len(claimed_stems(claim) - known)
     )
+
+
+def _in_context(
+    first: Mapping[str, float], document: Sequence[str], entails: Entails
+) -> dict[str, float]:
+    """Judge doubtful sentences again, since their evidence alone may not say who "he" is."""
+    claims = {text: text[claim_start(text) :] for text, odds in first.items() if odds < DOUBTFUL}
+    pairs = [(_given(document, _context(claim, document)), claim) for claim in claims.values()]
+    return {
+        text: min((first[text] + odds - CONTEXT_COST) / 2, DOUBTFUL)
+        for text, odds in zip(claims, map(_log_odds, entails(pairs)), strict=True)
+    }
+
+
+def _context(claim: str, document: Sequence[str]) -> list[int]:
+    """Return the evidence, and what is nearest to it or to the opening, the earlier first."""
+    kept = set(evidence(claim, document, EVIDENCE_SENTENCES))
+    anchors, lengths = [0, *kept], [len(text.split()) for text in document]
+    room = CONTEXT_WORDS - sum(lengths[at] for at in kept)
+
+    def distance(at: int) -> tuple[int, bool]:
+        return min((abs(at - anchor), at > anchor) for anchor in anchors)
+
+    for at in sorted(range(len(document)), key=distance):
+        if at not in kept and lengths[at] <= room:
+            kept.add(at)
+            room -= lengths[at]
+    return sorted(kept)
+
+
+def _given(document: Sequence[str], chosen: Sequence[int]) -> str:
+    return _STRAY_SPACE.sub("", premise([document[at] for at in chosen]))
+
+
+def _support(
+    sentence: str, document: Sequence[str], odds: float, by_clause: Mapping[Span, float]
+) -> Support:
+    claim, (known, _) = sentence[claim_start(sentence) :], _vocabulary(tuple(document))
+    weakest = min(by_clause.values())
     score = round(1 / (1 + math.exp(min((CUT - odds) / SCALE, 50))), 4)
     wrong = [span for span, found in by_clause.items() if found <= max(weakest, 0)]
     spans = (
@@ -130,7 +174,7 @@ def _support(
 
 
 @lru_cache(maxsize=4)
-def _wording(document: tuple[str, ...]) -> tuple[frozenset[str], frozenset[str]]:
+def _vocabulary(document: tuple[str, ...]) -> tuple[frozenset[str], frozenset[str]]:
     """Return the document's stems, and each three of them in a row."""
     every = [word for sentence in document for word in stems(sentence)]
     return frozenset(every), _runs(every, 3)

@@ -114,7 +114,7 @@ def build_demo(on_document: Callable[[], object], path: Path = PROGRAMS) -> None
     built: dict[str, Any] = {"fingerprint": modules.fingerprint, "articles": digest_of(ARTICLES)}
     earlier_runs = earlier["runs"] if earlier.get("articles") == built["articles"] else {}
     built["runs"], built["checked_by"] = {}, signature_of(DEFAULT_MODEL)
-    is_same_judge = earlier.get("checked_by") == built["checked_by"]
+    is_same_judge = earlier.get("checked_by", "").split("|")[0] == built["checked_by"].split("|")[0]
     judge = RememberingJudge(earlier["entailments"] if is_same_judge else [], load_judge())
     for name, settings in RUNS.items():
         fields, outputs = run_fields(settings, modules.fingerprint), {}
