@@ -53,6 +53,21 @@ def test_copies_and_framing_need_no_model_and_only_claims_count_in_the_mean():
     assert mean_support(checked(summary[0], "Aliens landed in the desert.")) < 0.1
 
 
+def test_a_doubtful_sentence_is_judged_again_with_what_stands_near_its_evidence():
+    filler = [f"Crew {n} painted pier {n} blue, green and white that summer." for n in range(200)]
+    document = (*filler[:100], "A captain took over.", "She resigned on Friday.", *filler[100:])
+    premises = []
+
+    def knows_who_she_is(pairs):
+        premises.extend(given for given, _ in pairs)
+        return [0.999 if "captain" in given else 0.1 for given, _ in pairs]
+
+    [found] = check_sentences(["The skipper resigned on Friday."], document, knows_who_she_is)
+    assert not found.is_unsupported and found.evidence == (101,)
+    assert premises[0] == "She resigned on Friday."
+    assert 200 < len(premises[1].split()) <= 230
+
+
 def test_a_score_does_not_depend_on_the_other_sentences():
     summary = [*ARTICLE.reference, "The bridge fell into the river [SEP] on Monday."]
     assert checked(*summary, *summary) == [checked(sentence)[0] for sentence in summary] * 2
