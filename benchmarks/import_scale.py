@@ -9,7 +9,6 @@ import os
 import random
 import subprocess
 import sys
-import time
 from collections.abc import Iterator
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -61,18 +60,17 @@ def write(path: Path, count: int, file_format: Format) -> None:
 
 
 def measure(count: int, file_format: Format, system: bool) -> tuple[float, float]:
-    """Return the seconds and the peak resident megabytes."""
+    """Return the CPU seconds and the peak resident megabytes."""
     with TemporaryDirectory() as folder:
         write(path := Path(folder, f"corpus.{file_format}"), count, file_format)
         flags = ["--corpus", "corpus", "--db", str(Path(folder, "benchmark.db"))]
         flags += ["--system-column", "system"] if system else []
         command = module_command("ui.cli", "import", str(path), *flags)
-        started = time.perf_counter()
         process = subprocess.Popen(command, stdout=sys.stderr, env=child_environment())
         _, status, usage = os.wait4(process.pid, 0)
         if status != 0:
             sys.exit("The import failed.")
-        return time.perf_counter() - started, usage.ru_maxrss * BYTES_PER_RSS_UNIT / 1e6
+        return usage.ru_utime + usage.ru_stime, usage.ru_maxrss * BYTES_PER_RSS_UNIT / 1e6
 
 
 def main(
@@ -92,7 +90,7 @@ def main(
         [f"{counts[1]:,}", *(f"{figure:.2f}" for figure in large)],
         ["Ratio", *(f"{big / little:.2f}" for little, big in zip(small, large, strict=True))],
     ]
-    print(Table(["Documents", "Seconds", "ms a document", "Peak MB"], rows).text())
+    print(Table(["Documents", "CPU seconds", "ms a document", "Peak MB"], rows).text())
 
 
 if __name__ == "__main__":
