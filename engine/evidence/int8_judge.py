@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import onnxruntime
@@ -9,7 +10,7 @@ from tokenizers import Tokenizer
 
 from engine.evidence.entailment import MAX_TOKENS
 from engine.modules.backends.hardware import usable_cores
-from engine.modules.backends.int8_cache import converted
+from engine.modules.backends.int8_cache import load_converted
 from engine.modules.backends.interface import Checkpoint
 
 
@@ -17,14 +18,16 @@ class Int8Judge:
     """Each pair runs alone on a core: nothing is padded, and no score depends on its batch."""
 
     def __init__(self, name: str, threads: int | None = None) -> None:
-        folder = converted(Checkpoint(name), "engine.evidence.int8_conversion")
+        self.threads = threads or usable_cores()
+        load_converted(Checkpoint(name), "engine.evidence.int8_conversion", self._load)
+
+    def _load(self, folder: Path) -> None:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1
         self.session = onnxruntime.InferenceSession(
             folder / "model.onnx", options, providers=["CPUExecutionProvider"]
         )
-        self.threads = threads or usable_cores()
         self.tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
         self.tokenizer.no_padding()
         self.tokenizer.enable_truncation(MAX_TOKENS)
