@@ -8,6 +8,7 @@ from engine.corpus.document import Document
 from engine.errors import SumprogError
 from engine.evidence.judges import load_judge
 from engine.modules.backends.hardware import Hardware
+from engine.modules.chat import ChatModule
 from engine.modules.executor import Executor, as_executor
 from engine.modules.interface import Module
 from engine.modules.seq2seq import Seq2SeqModule
@@ -88,7 +89,7 @@ def step_check(executor: Executor, settings: SearchSettings) -> StepCheck:
     checked = {
         name: module.hardware
         for name, module in executor.modules.items()
-        if settings.check_steps and isinstance(module, Seq2SeqModule)
+        if settings.check_steps and isinstance(module, Seq2SeqModule | ChatModule)
     }
     hardware = next(iter(checked.values()), Hardware(device="cpu"))
     return StepCheck(checked, load_judge(device=hardware.device, threads=hardware.threads))

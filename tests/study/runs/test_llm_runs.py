@@ -8,6 +8,7 @@ import pytest
 import study
 import sumprog as api
 from engine import SumprogError, format_program, load_module_set, parse_program, search_settings
+from engine.search import sp_search
 from engine.summarizers.catalog import summarizer_settings
 from engine.summarizers.llm import program_in
 from study.builder.playground import open_copy, open_pasted_text
@@ -130,6 +131,12 @@ def test_a_search_keeps_to_its_announced_count_and_a_second_is_free(chat, towns,
     assert {row["program"] for row in study.export_run(towns, "two")} == {"[compression(<D1>)]"}
     with pytest.raises(SumprogError, match="would pay for steps twice"):
         search_corpus(towns, "towns", "three", settings, modules, ray="local")
+
+
+def test_the_check_of_steps_applies(chat, towns, modules, monkeypatch):
+    monkeypatch.setattr(sp_search, "load_judge", lambda **_: lambda pairs: [0.0] * len(pairs))
+    search_corpus(towns, "towns", "r", search_settings("paper", check_steps=True), modules, limit=1)
+    assert [row["program"] for row in study.export_run(towns, "r")] == ["[<D1>]"]
 
 
 def test_the_worker_reports_a_failed_step_and_writes_it_later(chat, towns, modules):
