@@ -25,6 +25,12 @@ _MEANINGS = {
     "paraphrase": "says a sentence in other words",
     "fusion": "joins two sentences into one",
 }
+_EXAMPLE = (
+    "The town library, which opened in 1911, will close for repairs in March.",
+    "Readers can return their books at the post office.",
+    "A storm damaged the roof.",
+    "The damage will cost $80,000 to mend.",
+)
 # Trees that are a line of their own, after at most a bullet, a number or a label such as `S1 =`.
 _LINE_OF_TREES = re.compile(r"^[ \t*`\d.)-]*+(?:[\w' ]{1,20}[:=][ *`]*+)?(\[.*\])[ `.,;]*$", re.M)
 _BARE_LEAF = re.compile(r"(?<![<\w])D\d+\b(?!>)")
@@ -55,14 +61,16 @@ def write_program(
     llm: Llm, sentences: int, arities: Mapping[str, int], store: StepStore, document: Document
 ) -> Summary:
     """The program waits in the `store`, so that a step that fails does not cost it again."""
-    prompt = (
-        f"{numbered(document.sentences)}\n\nWrite a program that summarizes this document in at "
-        f"most {counted(sentences, 'sentence')}. {describe_notation(arities)}"
-    )
-    asked = json.dumps([llm.endpoint.url, llm.endpoint.model, llm.temperature, prompt])
+    # Without a worked example, a small model copies the document out.
+    messages = [
+        {"role": "user", "content": f"{_task(_EXAMPLE, 2)} {describe_notation(arities)}"},
+        {"role": "assistant", "content": _example_program(arities)},
+        {"role": "user", "content": _task(document.sentences, sentences)},
+    ]
+    asked = json.dumps([llm.endpoint.url, llm.endpoint.model, llm.temperature, messages])
     request = Request("llm-program", (hashlib.sha256(asked.encode()).hexdigest(),))
     if not (stored := store.get([request])):
-        program = _asked_program(llm, prompt, arities, len(document.sentences))
+        program = _asked_program(llm, messages, arities, len(document.sentences))
         stored = store.put({request: (Candidate(format_program(program)),)})
     return Summary((), parse_program(stored[request][0].text))
 
@@ -76,12 +84,10 @@ def describe_notation(arities: Mapping[str, int]) -> str:
         "A program has one tree in square brackets for each summary sentence. A tree is one of:",
         "- a sentence of the document, such as <D2>, which is copied whole",
     ]
-    examples: dict[int, str] = {}
     for name, arity in arities.items():
         meaning = f", which {_MEANINGS[name]}" if name in _MEANINGS else ""
         lines.append(f"- {name}({', '.join(['tree'] * arity)}){meaning}")
-        examples.setdefault(arity, f"[{name}({'<D1>' if arity == 1 else '<D3>, <D4>'})]")
-    lines.append(f"An example of the form: {' '.join(examples.values())}")
+    lines.append(f"An example of the form: {_example_program(arities)}")
     return "\n".join([*lines, "Reply with the program and nothing else."])
 
 
@@ -103,8 +109,22 @@ def correction(reply: str, error: SumprogError) -> list[Message]:
     return [{"role": "assistant", "content": reply}, {"role": "user", "content": told}]
 
 
-def _asked_program(llm: Llm, prompt: str, arities: Mapping[str, int], count: int) -> Program:
-    messages, problem = [{"role": "user", "content": prompt}], ""
+def _task(document: Sequence[str], sentences: int) -> str:
+    most = counted(sentences, "sentence")
+    return f"{numbered(document)}\n\nWrite a program that summarizes this in at most {most}."
+
+
+def _example_program(arities: Mapping[str, int]) -> str:
+    trees: dict[int, str] = {}
+    for name, arity in arities.items():
+        trees.setdefault(arity, f"[{name}({'<D1>' if arity == 1 else '<D3>, <D4>'})]")
+    return " ".join(trees[arity] for arity in sorted(trees))
+
+
+def _asked_program(
+    llm: Llm, messages: list[Message], arities: Mapping[str, int], count: int
+) -> Program:
+    problem = ""
     for _ in range(ATTEMPTS):
         reply = llm.ask(messages)
         try:
