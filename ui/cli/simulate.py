@@ -42,7 +42,7 @@ def simulate(
         if failure := result.failures.get(person.label):
             note(f"{person.label} stopped at {person.progress}: {failure}")
         elif ending := result.endings.get(person.label):
-            told = f"{person.done - person.skipped} done, {person.skipped} skipped"
+            told = f"{person.progress} items, {person.skipped} skipped"
             told = told if person.consented_at else ending.lower()
             print(f"{person.label}\t{person.status}\t{told}")
     print(

@@ -82,7 +82,7 @@ def test_a_model_rates_apart_from_people_and_is_compared_with_them(chat, workspa
     done = sumprog("study", "simulate", "s", "--endpoint", chat.url, "--model", "org/tiny")
     assert f"at most 5 requests to {chat.url}" in done.stderr
     assert len(chat.requests) == 5
-    assert "M1\tfinished\t4 done, 0 skipped" in done.stdout
+    assert "M1\tfinished\t4 of 4 items, 0 skipped" in done.stdout
     assert (exported(workspace), [*board(workspace)]) == (before, ["P1"])
     assert {rater for step in steps_rated_in(workspace, "s-run") for rater in step.ratings} == {
         "P1"
