@@ -52,7 +52,8 @@ PRESETS = {
     "paper": SearchSettings(),
     "best": _OURS.model_copy(
         update={"queue_size": 8, "outputs_kept": 2, "metric": "all", "leaf_metric": "all"}
-        | {"source_probability": 0.05, "doubt_cost": 0.0, "fusion_reward": 0.0}
+        | {"source_probability": 0.05, "doubt_cost": 0.0}
+        | {"fusion_margin": 8.0, "fusion_reward": 0.0}
     ),
     "balanced": _OURS.model_copy(update={"top_k": 3, "queue_size": 3, "fusion_margin": 12.0}),
     "fast": _OURS.model_copy(update={"top_k": 3, "queue_size": 2, "fusion_margin": 18.0}),
@@ -61,7 +62,11 @@ PRESET_MODULES = {"paper": "paper", "best": "best", "balanced": "fast", "fast": 
 DEFAULT_PRESET = "balanced"
 
 # What the presets have been. Runs begun with them still resume.
-_BEFORE_DOUBT_COST = {"source_probability": 0.2, "doubt_cost": 0.0}
+_PRESETS_BEFORE_DOUBT_COST: list[tuple[str, Mapping[str, object]]] = [
+    ("best", {"fusion_margin": 0.0}),
+    ("balanced", {"source_probability": 0.2, "doubt_cost": 0.0}),
+    ("fast", {"source_probability": 0.2, "doubt_cost": 0.0}),
+]
 _BEFORE_CHECK_STEPS = {
     "leaves_for": "sentence",
     "source_probability": 0.4,
@@ -110,6 +115,4 @@ def _earlier_presets(stored: Mapping[str, Any]) -> list[tuple[str, Mapping[str, 
     """A run stores every setting that its version had, which tells the version."""
     if "check_steps" not in stored:
         return [(name, _BEFORE_CHECK_STEPS | own) for name, own in _PRESETS_BEFORE_CHECK_STEPS]
-    if "doubt_cost" not in stored:
-        return [("balanced", _BEFORE_DOUBT_COST), ("fast", _BEFORE_DOUBT_COST)]
-    return []
+    return [] if "doubt_cost" in stored else _PRESETS_BEFORE_DOUBT_COST

@@ -98,12 +98,19 @@ def test_a_run_of_an_earlier_preset_resumes_as_it_began(news, monkeypatch, prese
     assert used == [began, began]
 
 
-@pytest.mark.parametrize("preset", ["balanced", "fast"])
-def test_a_run_from_before_the_cost_of_doubt_resumes_as_it_began(news, preset):
+@pytest.mark.parametrize(
+    ("preset", "then"),
+    [
+        ("balanced", {"source_probability": 0.2}),
+        ("fast", {"source_probability": 0.2}),
+        ("best", {"fusion_margin": 0.0}),
+    ],
+)
+def test_a_run_from_before_the_cost_of_doubt_resumes_as_it_began(news, preset, then):
     modules, asked = load_module_set("fast"), search_settings(preset, max_height=0)
-    began = search_settings(preset, max_height=0, source_probability=0.2, doubt_cost=0.0)
+    began = search_settings(preset, max_height=0, doubt_cost=0.0, **then)
     study.search_corpus(news, "news", "r", began, modules, limit=1)
-    with pytest.raises(SumprogError, match="doubt_cost"):
+    with pytest.raises(SumprogError, match=min(then)):
         study.search_corpus(news, "news", "r", asked, modules)
     with news.database.write() as session:
         stored = began.model_dump(mode="json", exclude={"doubt_cost"})
