@@ -52,7 +52,8 @@ def measure(crowd: Crowd, workspace: Workspace, folder: Path, options: argparse.
         show(f"{count}, while a search runs", crowd.work(options.seconds), first)
     print(f"a page opened in {crowd.opening.wait(50):.0f} ms, p95 {crowd.opening.wait(95):.0f} ms")
     print(f"the worker wrote {pace:.1f} steps a second; of {submitted:,} answers", end=" ")
-    print(f"{pending} were pending {waited:.0f} s after the last ({verdict(not pending)})")
+    outcome = verdict(not pending) if submitted else "too short a run to tell"
+    print(f"{pending} were pending {waited:.0f} s after the last ({outcome})")
     for job in list_jobs(workspace):
         print(f"the search is {job.state}, with {job.done} of {job.total} documents done")
     if options.baseline:
