@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 RESAMPLES = 10_000
+ENOUGH_DOCUMENTS = 20
 _RESAMPLES_AT_ONCE = 200
 
 
@@ -18,6 +19,13 @@ class Estimate:
     low: float | None = None
     high: float | None = None
     p: float | None = None
+
+
+def small_sample_warning(documents: int) -> str:
+    """Return nothing if there are enough. Two documents that agree would give p < 0.001."""
+    if not 1 < documents < ENOUGH_DOCUMENTS:
+        return ""
+    return f"On only {documents} documents, intervals are too narrow and p-values too small."
 
 
 def percentile_estimate(mean: float, resampled: NDArray[np.float64]) -> Estimate:

@@ -4,10 +4,12 @@ import typer
 from tqdm import tqdm
 
 from engine.errors import SumprogError
+from engine.metrics.significance import small_sample_warning
 from engine.modules.backends.hardware import Hardware
 from engine.modules.module_set import load_module_set
 from engine.search.settings import PRESET_MODULES, search_settings
 from engine.summarizers.catalog import DEFAULT_HUB_MODEL
+from engine.wording import counted
 from study.experiments.lab import Lab
 from study.experiments.paper_tables import TABLES
 from ui.cli.common import Backend, Db, Device, existing, note, print_json
@@ -66,9 +68,12 @@ def experiment(
         note(warning)
     signature = f"{result.signature}|preset:{preset}"
     signature += f"|generator:{generator}" if generator else ""
-    footer = f"{result.documents} documents, with 95% intervals. {signature}"
+    footer = f"{counted(result.documents, 'document')}, with 95% intervals. {signature}"
+    warning = small_sample_warning(result.documents)
+    footer = f"{warning} {footer}".strip()
     if file_format == "json":
-        print_json({"rows": result.rows, "documents": result.documents, "signature": signature})
+        found = {"rows": result.rows, "documents": result.documents, "signature": signature}
+        print_json(found | ({"warning": warning} if warning else {}))
     elif file_format == "latex":
         print(f"% {footer}\n{result.table.latex()}")
     else:

@@ -8,6 +8,7 @@ import typer
 
 from engine.errors import SumprogError
 from engine.evidence.entailment import DEFAULT_MODEL
+from engine.metrics.significance import small_sample_warning
 from engine.wording import counted
 from study.runs import evaluation
 from study.runs.browsing import run_info
@@ -87,6 +88,9 @@ def evaluate(
             )
     if len({result["documents"] for result in results.values()}) > 1:
         note("The runs cover different documents. --against compares those that two runs share.")
+    fewest = min(result.get("against", result)["documents"] for result in results.values())
+    if caveat := small_sample_warning(fewest):
+        note(caveat)
     if plot:
         lengths = evaluation.summary_lengths(workspace, runs, limit)
         with output_file(plot) as path:
@@ -97,6 +101,8 @@ def evaluate(
     comment = "% " if latex else ""
     for title, table in evaluation_tables(results):
         print(f"{comment}{title}\n{table.latex() if latex else table.text()}\n")
+    if latex and caveat:
+        print(f"{comment}{caveat}")
     for run, result in results.items():
         print(f"{comment}{run}: {result['signature']}")
 

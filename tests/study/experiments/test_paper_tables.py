@@ -99,3 +99,4 @@ def test_the_command_prints_json_and_latex(demo):
     assert rows["Lead-1"]["rouge2"]["mean"] == pytest.approx(rouge_2(lead))
     latex = sumprog(*command, "--no-oracle", "--format", "latex").stdout
     assert f"{{}}Lead-1 & {rows['Lead-1']['rouge1']['mean']:.1f} [" in latex
+    assert latex.startswith("% On only 2 documents, intervals are too narrow")

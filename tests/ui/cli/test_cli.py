@@ -41,6 +41,13 @@ def test_a_mistyped_workspace_is_named_and_not_made(tmp_path, command):
     assert "There is no workspace at" in done.stderr
 
 
+def test_a_comparison_on_few_documents_says_that_its_p_values_are_too_small(demo):
+    command = ["evaluate", "demo-search", "--against", "demo-lead", "--latex"]
+    few = sumprog(*command, "--limit", 2)
+    assert "only 2 documents" in few.stderr and "% On only 2 documents" in few.stdout
+    assert "On only" not in sumprog(*command, "--limit", 20).stdout
+
+
 def test_a_study_is_made_from_a_file_and_gives_its_links(demo, tmp_path):
     (tmp_path / "s.toml").write_text('name = "s"\nrun = "demo-top-1"\nparticipants = 2')
     assert sumprog("study", "create", tmp_path / "s.toml").returncode == 0
