@@ -57,6 +57,7 @@ def test_a_double_click_makes_one_step_and_the_model_writes_it(page, builder):
 
 
 def test_a_stale_tab_is_told_and_changes_nothing(page, builder):
+    click_through(page, ["toggle D3", "clear"])  # No late first drawing can now refresh this tab.
     other = page.context.new_page()
     other.goto(page.url)
     click_through(other, ["toggle D1", "use"])

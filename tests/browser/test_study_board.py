@@ -26,6 +26,12 @@ def double_click(page, name):
     page.get_by_role("button", name=name, exact=True).dblclick(delay=200)
 
 
+def only(locator):
+    """While a page is drawn anew, Streamlit shows the old element beside the new for a moment."""
+    expect(locator).to_have_count(1)
+    return locator
+
+
 def downloaded(page, name):
     with page.expect_download() as download:
         page.get_by_role("button", name=name).click()
@@ -61,13 +67,13 @@ def test_the_page_follows_the_study_and_no_double_click_acts_twice(
     page.get_by_role("tab", name="Participants").click()
     choose(page, "Participant or grader", "P1")
     expect(page.get_by_text("A grader's link shows")).to_have_count(0)
-    page.get_by_role("button", name="Erase").click()
+    only(page.get_by_role("button", name="Erase")).click()
     double_click(page, "Erase for good")
     expect(page.get_by_text("Erased P1.")).to_be_visible()
     expect(page.get_by_role("cell", name="erased")).to_be_visible()
     assert [person.status for person in board(workspace).values()] == ["erased", "not started"]
 
-    page.get_by_role("button", name="Exclude").click()
+    only(page.get_by_role("button", name="Exclude")).click()
     page.get_by_role("button", name="Exclude from the report").click()
     expect(page.get_by_role("alert")).to_contain_text("Give a reason")
     expect(page.get_by_role("cell", name="erased")).to_be_visible()
@@ -111,10 +117,10 @@ def test_a_ruling_that_outlived_its_author_can_be_changed_and_its_note_is_kept(
     page.get_by_role("radiogroup", name="stands for S1").get_by_text("P2").click()
     page.get_by_label("Note (optional)").fill("on reflection")
     choose(page, "Documents with differences", "d1 (review): settled")
-    expect(page.get_by_label("Note (optional)")).to_have_value("")
+    expect(page.get_by_label("Note (optional)").first).to_have_value("")
     choose(page, "Documents with differences", "d0 (review): settled")
-    expect(page.get_by_label("Note (optional)")).to_have_value("on reflection")
-    page.get_by_role("button", name="Save the ruling").click()
+    expect(page.get_by_label("Note (optional)").first).to_have_value("on reflection")
+    only(page.get_by_role("button", name="Save the ruling")).click()
     expect(page.get_by_text("which nobody who is included built")).to_have_count(0)
     first = annotated_in(workspace, "s")[0]
     assert (first.gold, first.note) == (first.programs["P2"], "on reflection")

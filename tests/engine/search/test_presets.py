@@ -73,7 +73,7 @@ def test_the_bound_is_the_score_of_a_perfect_deletion_whatever_the_metric(metric
 
 @pytest.mark.parametrize(
     ("second", "fused_by"),
-    [("x h", ["best"]), ("x h i j", ["best", "balanced"]), ("x h i j k l m", OURS)],
+    [("x h", []), ("x h i", ["best"]), ("x h i j", ["best", "balanced"]), ("x h i j k l m", OURS)],
 )
 def test_a_quicker_preset_asks_more_of_a_fusions_second_input(second, fused_by):
     def spelt(letters):

@@ -3,9 +3,12 @@
 import streamlit as st
 
 # A reload meets the gate, which asks for the password and then returns to the same view.
-_LISTEN = """window.signOuts ??= Object.assign(
-  new BroadcastChannel("sumprog-sign-out"), { onmessage: () => location.reload() });"""
-_ANNOUNCE = """window.signOuts.postMessage(""); location.replace("/");"""
+# The time is stored, because a tab that is still loading would miss a message.
+_LISTEN = """(window.onstorage = () => {
+  const signedOut = Number(localStorage.getItem("sumprog-signed-out"));
+  if (signedOut > performance.timeOrigin && Date.now() >= signedOut) location.reload();
+})();"""
+_ANNOUNCE = """localStorage.setItem("sumprog-signed-out", Date.now()); location.replace("/");"""
 
 
 def listen_for_sign_out() -> None:
@@ -13,7 +16,7 @@ def listen_for_sign_out() -> None:
 
 
 def announce_sign_out() -> None:
-    _run(_LISTEN + _ANNOUNCE)
+    _run(_ANNOUNCE)
 
 
 def _run(script: str) -> None:
