@@ -12,11 +12,12 @@ run: install
 install: .venv/installed
 
 test: .venv/installed-dev
-	$(PYTEST) -m "not extra" $(TESTS)
+	$(PYTEST) -m "not extra and not slow" $(TESTS)
 
 # Needs pdflatex with booktabs, nginx and PostgreSQL. The tests start their own servers, on loopback.
 test-extras: .venv/installed-extras
 	$(BIN)/pytest -m extra
+	$(PYTEST) -m "slow and not extra"
 	$(PYTEST) --postgres -m "not extra and not sqlite" tests/db tests/study \
 		--ignore tests/study/experiments --ignore tests/study/core/test_statistics.py
 

@@ -25,6 +25,7 @@ def create_the_study(page, server):
     expect(page.get_by_text("2 not started")).to_be_visible()
 
 
+@pytest.mark.slow
 def test_two_people_annotate_with_real_modules_and_a_ruling_makes_a_run(
     one_article, page, phone, server, workspace
 ):

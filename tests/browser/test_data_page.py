@@ -3,6 +3,7 @@ import io
 import json
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from db.repositories import jobs
@@ -26,6 +27,7 @@ def as_excel_saves_it(rows):
     return text.getvalue().encode("utf-8-sig")
 
 
+@pytest.mark.slow
 def test_uploaded_summaries_are_explained_and_a_word_is_followed_from_a_url(page, server):
     header = ["ID", "Article", "Highlights", "gpt"]
     bridge = ["007", "\n".join(ARTICLE.sentences), " ".join(ARTICLE.reference), BY_SYSTEM]

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from study.demo.content import demo_articles
@@ -12,6 +13,7 @@ def search_in_playground(page):
     page.get_by_role("button", name="Search for a program").click()
 
 
+@pytest.mark.slow
 def test_with_no_model_the_demo_can_be_browsed_and_the_playground_says_why_not(page, tmp_path):
     env = {name: str(tmp_path / name) for name in ("HF_HOME", "HF_HUB_CACHE", "SUMPROG_CACHE")}
     with Server(env=env | {"HF_HUB_OFFLINE": "1"}) as server:

@@ -74,6 +74,7 @@ def test_the_batch_shrinks_after_an_out_of_memory_error(monkeypatch, error):
     assert backend.sequences_per_batch == 2
 
 
+@pytest.mark.slow
 def test_a_killed_conversion_is_done_again_whole(news, tmp_path, shallow_bart):
     cache, toml = tmp_path / "cache", tmp_path / "set.toml"
     settings = f"model = '{shallow_bart}'\nmax_output_tokens = 8\n"

@@ -48,6 +48,7 @@ def summarized(model, backend):
         pytest.param("facebook/bart-large-cnn", marks=pytest.mark.extra),
     ],
 )
+@pytest.mark.slow
 def test_both_back_ends_write_what_transformers_writes(model):
     prefix, told = TOLD[model]
     [expected] = generated(model, prefix, **told)
@@ -69,6 +70,7 @@ def checkpoint(shallow_bart, tmp_path):
     return with_settings
 
 
+@pytest.mark.slow
 def test_forced_tokens_and_lengths_are_counted_as_transformers_counts_them(checkpoint):
     """Every token but one is banned, so int8 and fp32 must agree to the letter."""
     word = 627

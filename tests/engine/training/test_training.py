@@ -103,6 +103,7 @@ def test_a_prompt_names_the_length_of_its_target_or_none():
         assert prompts == {"compression", f"compression {style}"}
 
 
+@pytest.mark.slow
 def test_training_that_is_killed_resumes_to_the_same_weights(tmp_path, shallow_bart):
     def arguments(folder):
         options = ["--only", "fusion", "--pairs", "19", "--batch-size", "1", "--device", "cpu"]

@@ -84,6 +84,7 @@ def test_a_variant_is_tested_against_the_full_search(demo, table, row):
     assert 0 < rows[row]["rouge2"]["p"] <= 1
 
 
+@pytest.mark.slow
 def test_the_oracle_keeps_its_samples(demo, monkeypatch):
     monkeypatch.setattr(oracle_of_ten, "OUTPUTS", 2)
     first = lab_on(demo, 1, "facebook/bart-base").oracle(sampling=True)

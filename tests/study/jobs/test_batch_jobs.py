@@ -29,6 +29,7 @@ def claim(workspace):
 
 
 @pytest.mark.sqlite
+@pytest.mark.slow
 def test_a_search_survives_a_cancel_and_a_crash_and_is_resumed_to_the_end(workspace, tmp_path):
     openings = (
         json.dumps({"sentences": article.sentences[:2], "reference": article.reference[:1]})

@@ -12,6 +12,7 @@ LEAD = summarizer_settings("lead")
 
 
 @pytest.mark.parametrize("work", ["search", "summarize"])
+@pytest.mark.slow
 def test_modules_that_cannot_load_leave_no_run(news, tmp_path, work):
     (tmp_path / "empty").mkdir()
     broken = load_module_set("fast").with_settings(model=str(tmp_path / "empty"))

@@ -16,6 +16,7 @@ from study.runs.browsing import list_runs, read_output
 from tests.helpers import ROOT, SUMPROG, fake_modules, sumprog, wait_until
 
 
+@pytest.mark.slow
 def test_ctrl_c_loses_nothing_and_the_same_command_resumes(workspace):
     study.import_corpus(workspace, [ARTICLES], "news", limit=4)
     arguments = ["search", "news", "--run", "r", "--batch-size", "1", "--max-height", "1"]
