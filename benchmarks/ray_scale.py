@@ -17,7 +17,6 @@ from engine import Document, Hardware, load_module_set, search_settings
 from engine.corpus.readers import read_documents
 from engine.metrics.tables import Table
 from engine.modules.interface import MemoryStepStore
-from engine.search.on_ray import RayCluster
 from engine.search.settings import PRESET_MODULES
 from tests.rig.ray_cluster import environment, ray_cluster
 
@@ -28,6 +27,9 @@ COPY = Document("copy", SMALL.sentences, SMALL.sentences)
 
 def measure(documents: Sequence[Document], preset: str, workers: int) -> list[float]:
     """Return the seconds to start, for a document, and for a task that needs no model."""
+    # Ray reads its environment on import, and would otherwise swap loopback for the host's address.
+    from engine.search.on_ray import RayCluster
+
     modules, settings = load_module_set(PRESET_MODULES[preset]), search_settings(preset)
     with (
         ray_cluster(workers) as (_, address),

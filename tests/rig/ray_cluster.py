@@ -1,4 +1,4 @@
-"""A real Ray cluster on loopback. Whoever starts or joins it needs `environment()` set."""
+"""A real Ray cluster on loopback. Set `environment()` before Ray is imported."""
 
 import os
 import secrets
