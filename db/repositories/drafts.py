@@ -44,7 +44,8 @@ def length_if_open(session: Session, draft_id: int, person: ParticipantRow) -> i
     """Count the draft's actions, if the person is at work on it and their links are unchanged."""
     links = {"nonce": person.nonce, "open_nonce": person.study.nonce, "session": person.session_id}
     wanted = {"person": person.id, "draft": draft_id, **links}
-    return session.connection().scalar(_LENGTH_IF_OPEN, wanted)
+    length: int | None = session.connection().scalar(_LENGTH_IF_OPEN, wanted)
+    return length
 
 
 def wordings_by_item(
