@@ -21,7 +21,7 @@ def remove_traces(workspace: Workspace, remedy: str, with_steps: bool = False) -
 
 
 def what_erasure_leaves(workspace: Workspace) -> str:
-    told = "Earlier backups and exports still hold their answers."
+    told = "Earlier backups, exports and gold runs still hold their answers."
     if copies := ", ".join(map(str, upgrade_copies(workspace.database))):
         told += f" So may those made before upgrades, until you delete them: {copies}"
     return told
