@@ -8,7 +8,7 @@ from pathlib import Path
 from filelock import FileLock
 from sqlalchemy import Connection, Engine, inspect, text
 
-from db.sqlite_files import connect_to_read
+from db.sqlite_files import beside, connect_to_read
 from engine.errors import SumprogError
 from engine.files import replacing
 
@@ -34,7 +34,7 @@ def bring_up_to_date(reader: Engine, writer: Engine, path: Path | None) -> None:
         if path and connection.exec_driver_sql("PRAGMA journal_mode").scalar() != "wal":
             connection.rollback()
             # SQLite does not wait for a process that is making the same change.
-            with FileLock(path.with_name(f"{path.name}.lock")):
+            with FileLock(beside(path, ".lock")):
                 _outside_transaction(connection, "PRAGMA journal_mode = WAL")
     if not is_current:
         with _ALEMBIC, writer.connect() as connection:
@@ -70,7 +70,7 @@ def _migrate(connection: Connection, path: Path | None) -> None:
         if revision == revisions()[-1]:
             return
         if path and revision:
-            copy_sqlite(path, path.with_name(f"{path.name}.revision-{revision}.backup"))
+            copy_sqlite(path, beside(path, f".revision-{revision}.backup"))
         config = Config(attributes={"connection": connection})
         config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
         command.upgrade(config, "head")

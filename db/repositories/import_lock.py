@@ -11,6 +11,7 @@ from sqlalchemy import func, select
 from sqlalchemy.exc import DBAPIError
 
 from db.database import Database, StorageError
+from db.sqlite_files import beside
 
 _POSTGRESQL_KEY = int.from_bytes(b"imports")
 
@@ -24,7 +25,7 @@ def import_lock(database: Database, *, wait: bool) -> Iterator[Callable[[], None
     """Yield a function that fails if the lock has been lost."""
     database.check_writable()
     if path := database.path:
-        lock = FileLock(path.with_name(f"{path.name}.import.lock"))
+        lock = FileLock(beside(path, ".import.lock"))
         try:
             held = lock.acquire(blocking=wait)
         except Timeout:

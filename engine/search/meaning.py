@@ -69,10 +69,11 @@ def drops_a_limit(inputs: Sequence[str], output: str) -> bool:
     kept = {word.text for word in tagged(output)}
     for words in map(tagged, inputs):
         for at, (previous, word) in enumerate(pairwise(words), start=1):
-            pair, limited = f"{previous.text} {word.text}", _noun_phrase(words[at + 1 :])
+            pair = f"{previous.text} {word.text}"
             if pair == "up to" and "up" not in kept:
-                things = [thing for thing in limited[:1] if thing.tag == "CD"]
+                things = [thing for thing in words[at + 1 : at + 2] if thing.tag == "CD"]
             elif (word.text in LIMITS or pair == "the other") and word.text not in kept:
+                limited = _noun_phrase(words[at + 1 :])
                 things = [thing for thing in limited if thing.tag in ("NN", "NNS", "CD")]
             else:
                 continue

@@ -46,6 +46,7 @@ class System:
     needs_reference: bool = False
     default_model: str | None = None
     takes_seq2seq: bool = False
+    is_instant: bool = False
 
 
 SYSTEMS = {
@@ -88,7 +89,13 @@ SYSTEMS = {
         ("model", "extracts"),
         "tagger",
     ),
-    "lead": System("Lead", "The first sentences of the document.", loaders.lead, ("sentences",)),
+    "lead": System(
+        "Lead",
+        "The first sentences of the document.",
+        loaders.lead,
+        ("sentences",),
+        is_instant=True,
+    ),
     "random-sp": System(
         "Random program",
         "One to four trees that a search found, over random sentences.",

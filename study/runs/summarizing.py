@@ -55,7 +55,7 @@ def summarize_corpus(
     summarizer = load_summarizer(settings, arities, hardware, extractor, store)
     announce_summaries(settings, modules, pending.count)
     size = 1 if settings.is_seq2seq else DOCUMENTS_PER_BATCH[hardware.device]
-    if settings.system == "lead":  # It takes less time than a commit does.
+    if ALL_SYSTEMS[settings.system].is_instant:  # It takes less time than a commit does.
         size = ROWS_PER_PIECE
 
     def summarize(batch: Sequence[Document]) -> list[Summary]:

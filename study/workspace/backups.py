@@ -8,7 +8,7 @@ from db.copying import copy_rows, copy_to_new_file, damage_in
 from db.database import Database, sqlite_path
 from db.repositories.removal import sweep
 from db.schema import copy_sqlite
-from db.sqlite_files import is_empty, read_only_part
+from db.sqlite_files import beside, is_empty, read_only_part
 from engine.errors import SumprogError
 from engine.files import explaining_failure
 from study.workspace.workspace import (
@@ -21,7 +21,7 @@ from study.workspace.workspace import (
 
 
 def secret_of(backup: Path) -> Path:
-    return backup.with_name(f"{backup.name}.secret")
+    return beside(backup, ".secret")
 
 
 def back_up(workspace: Workspace, file: Path) -> None:

@@ -14,6 +14,7 @@ from platformdirs import user_data_path
 from db.database import Database, StorageError
 from db.repositories import removal
 from db.repositories.steps import DatabaseStepStore, kept_module_set
+from db.sqlite_files import beside
 from engine.files import explaining_failure, replacing
 from engine.modules.backends.hardware import Hardware
 from engine.modules.executor import Executor
@@ -57,7 +58,7 @@ class Workspace:
     def side_file(self, suffix: str) -> Path:
         """Return the path of a file that belongs to the workspace but not in its database."""
         if path := self.database.path:
-            return path.with_name(f"{path.name}.{suffix}")
+            return beside(path, f".{suffix}")
         return _data_folder() / f"{self.identity}.{suffix}"
 
     @cached_property

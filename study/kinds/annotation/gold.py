@@ -11,9 +11,10 @@ from db.repositories.new_outputs import NewOutput
 from db.tables.runs import CorpusRow, RunRow
 from db.tables.studies import RulingRow, StudyRow
 from engine.errors import SumprogError
+from engine.evidence.sources import summary_sources
 from engine.program.notation import format_program
 from engine.program.serial import program_to_json
-from engine.program.tree import Program, leaves
+from engine.program.tree import Program
 from engine.wording import counted
 from study.builder.typed_text import storable_text
 from study.core.records import records_as
@@ -112,6 +113,6 @@ def _output(session: Session, run: RunRow, summary: Annotated, program: Program)
     target: Sequence[str] = document.reference
     if run.source_id:
         target = summaries.of_documents(session, run.source_id, [document.id]).get(document.id, ())
-    sources = [sorted(set(leaves(tree))) for tree in program.trees]
     text = program.summary(summary.item.sentences)
+    sources = summary_sources(text, summary.item.sentences, program)
     return new_outputs.prepare(document, text, [program], target=target, sources=sources)

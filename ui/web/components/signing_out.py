@@ -1,6 +1,6 @@
 """Tells a browser's other tabs of a sign-out, since the server speaks only when a tab asks."""
 
-import streamlit as st
+from ui.web.components.scripts import run_script
 
 # A reload meets the gate, which asks for the password and then returns to the same view.
 # The time is stored, because a tab that is still loading would miss a message.
@@ -12,12 +12,8 @@ _ANNOUNCE = """localStorage.setItem("sumprog-signed-out", Date.now()); location.
 
 
 def listen_for_sign_out() -> None:
-    _run(_LISTEN)
+    run_script(_LISTEN)
 
 
 def announce_sign_out() -> None:
-    _run(_ANNOUNCE)
-
-
-def _run(script: str) -> None:
-    st.html(f'<i class="unseen"></i><script>{script}</script>', unsafe_allow_javascript=True)
+    run_script(_ANNOUNCE)

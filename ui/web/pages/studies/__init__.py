@@ -5,6 +5,7 @@ from pathlib import Path
 
 import streamlit as st
 
+from ui.web.components.scripts import run_script
 from ui.web.components.widgets import choose_view, open_view
 from ui.web.pages.studies import acting, editor, overview, power, preview, questions
 from ui.web.server.resources import current_workspace
@@ -23,7 +24,7 @@ STYLE, SCRIPT = (
 
 def render() -> None:
     st.html(f"<style>{STYLE}</style>")
-    st.html(f'<i class="unseen"></i><script>{SCRIPT}</script>', unsafe_allow_javascript=True)
+    run_script(SCRIPT)
     if not preview.render_if_open():
         view = choose_view(list(VIEWS), "view")
         acting.show_outcome()

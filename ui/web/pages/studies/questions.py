@@ -27,7 +27,7 @@ BLANK = ("", "")
 
 
 @dataclass(frozen=True, slots=True)
-class Sheet:
+class TypedQuestions:
     """The entries for one document. A new `form` gives its widgets new keys."""
 
     number: int
@@ -70,14 +70,21 @@ def render(workspace: Workspace) -> None:
         show_text(f"This corpus has {total} on {counted(len(asked), 'document')}.", "caption")
     with writing:
         document = read_document(workspace, corpus, number)
-        sheets: dict[str, Sheet] = unsaved.entries().get(f"sheets:{corpus}", {})
-        if document.id not in sheets:
-            unsaved.keep(f"sheets:{corpus}", sheets := sheets | {document.id: Sheet(number)})
-        _show_writing(workspace, corpus, document, asked.get(document.id, []), sheets[document.id])
+        by_document: dict[str, TypedQuestions] = unsaved.entries().get(
+            f"typed-questions:{corpus}", {}
+        )
+        if document.id not in by_document:
+            unsaved.keep(
+                f"typed-questions:{corpus}",
+                by_document := by_document | {document.id: TypedQuestions(number)},
+            )
+        _show_writing(
+            workspace, corpus, document, asked.get(document.id, []), by_document[document.id]
+        )
     if changed := sorted(
-        sheet.number
-        for key, sheet in sheets.items()
-        if sheet.questions(asked.get(key, [])) != asked.get(key, [])
+        entered.number
+        for key, entered in by_document.items()
+        if entered.questions(asked.get(key, [])) != asked.get(key, [])
     ):
         with choosing:
             which = "documents" if changed[1:] else "document"
@@ -97,44 +104,56 @@ def _offer_import(workspace: Workspace, corpus: str) -> None:
 
 
 def _show_writing(
-    workspace: Workspace, corpus: str, document: Document, saved: list[Pair], sheet: Sheet
+    workspace: Workspace,
+    corpus: str,
+    document: Document,
+    saved: list[Pair],
+    entered: TypedQuestions,
 ) -> None:
     show_text(f"The reference summary of {document.id}", "heading")
     if not document.reference:
         show_notice("This document has no reference summary to write questions from.")
     show_text("\n".join(document.reference), "prose")
     with st.container(border=True):
-        for number, row in enumerate(sheet.rows(saved), 1):
+        for number, row in enumerate(entered.rows(saved), 1):
             columns, texts = st.columns([3, 2]), BLANK if isinstance(row, int) else row
             for at, title in enumerate(("Question", "Answer")):
-                unsaved.kept_line(columns[at], f"{title} {number}", sheet.names(row)[at], texts[at])
+                unsaved.kept_line(
+                    columns[at], f"{title} {number}", entered.names(row)[at], texts[at]
+                )
         try:
-            _offer_saving(workspace, corpus, document, saved, sheet)
+            _offer_saving(workspace, corpus, document, saved, entered)
         except SumprogError as error:
             show_notice(str(error), "error")
     st.caption("Clear a question and its answer to remove them. Existing studies keep their own.")
 
 
 def _offer_saving(
-    workspace: Workspace, corpus: str, document: Document, saved: list[Pair], sheet: Sheet
+    workspace: Workspace,
+    corpus: str,
+    document: Document,
+    saved: list[Pair],
+    entered: TypedQuestions,
 ) -> None:
     def start_afresh() -> None:
-        unsaved.forget(sheet.form)
-        sheets = unsaved.entries()[f"sheets:{corpus}"]
-        unsaved.keep(f"sheets:{corpus}", sheets | {document.id: Sheet(sheet.number)})
+        unsaved.forget(entered.form)
+        by_document = unsaved.entries()[f"typed-questions:{corpus}"]
+        unsaved.keep(
+            f"typed-questions:{corpus}", by_document | {document.id: TypedQuestions(entered.number)}
+        )
 
     with st.container(horizontal=True):
-        if removed := [f"“{pair[0]}”" for pair in saved if sheet.typed(pair) == BLANK]:
-            with st.popover("Save the questions", type="primary", key=f"asking:{sheet.form}"):
+        if removed := [f"“{pair[0]}”" for pair in saved if entered.typed(pair) == BLANK]:
+            with st.popover("Save the questions", type="primary", key=f"asking:{entered.form}"):
                 show_text(
                     "\n".join([f"This removes {counted(len(removed), 'question')}:", *removed])
                 )
-                saves = st.button("Remove and save", f"remove:{sheet.form}")
+                saves = st.button("Remove and save", f"remove:{entered.form}")
         else:
-            saves = st.button("Save the questions", f"save:{sheet.form}", type="primary")
-        if sheet.questions(saved) != saved:
+            saves = st.button("Save the questions", f"save:{entered.form}", type="primary")
+        if entered.questions(saved) != saved:
             acting.button("Discard the changes", start_afresh, type="tertiary")
     if saves:
-        write_questions(workspace, corpus, document.id, sheet.questions(saved))
+        write_questions(workspace, corpus, document.id, entered.questions(saved))
         start_afresh()
         st.rerun()
