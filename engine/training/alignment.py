@@ -9,9 +9,7 @@ MIN_WORDS_FROM_SECOND = 2
 MAX_UNCOVERED = 0.25
 
 
-def align(
-    target: str, sentences: Sequence[str], max_uncovered: float = MAX_UNCOVERED
-) -> tuple[int, ...]:
+def align(target: str, sentences: Sequence[str]) -> tuple[int, ...]:
     """Return the one or two sentences that cover `target`, in document order, or none.
 
     The closest sentence is taken first and its words are struck from the target, so a second
@@ -28,7 +26,18 @@ def align(
     if len(added) >= MIN_WORDS_FROM_SECOND:
         chosen.append(second)
         missing -= added
-    return tuple(sorted(chosen)) if len(missing) <= max_uncovered * len(wanted) else ()
+    return tuple(sorted(chosen)) if len(missing) <= MAX_UNCOVERED * len(wanted) else ()
+
+
+def partners(target: str, sentences: Sequence[str], first: int) -> list[int]:
+    """Return the sentences that add words of `target` to the `first`, by how many they add."""
+    missing = content_stems(target) - content_stems(sentences[first])
+    added = [len(missing & content_stems(sentence)) for sentence in sentences]
+    return sorted((at for at, count in enumerate(added) if count), key=lambda at: -added[at])
+
+
+def closest(target: str, sentences: Sequence[str]) -> int:
+    return _closest(content_stems(target), sentences)
 
 
 def _closest(wanted: frozenset[str], sentences: Sequence[str]) -> int:

@@ -8,10 +8,11 @@ from itertools import combinations
 from engine.corpus.document import Document
 from engine.modules.guards import keeps_word_order
 from engine.program.tree import Program, Step, inputs_of, text_of
-from engine.training.alignment import align
+from engine.training.alignment import align, closest, partners
 from engine.words import cased_words, content_stems
 
 MAX_JOINED_WORDS = 26
+PARTNERS = 2
 
 _LABEL = re.compile(r"^(NEW|New): ")
 _SPEAKER = re.compile(r"^[^:]{1,40}: ")
@@ -57,10 +58,15 @@ def pairs_from_documents(documents: Sequence[Document]) -> Iterator[Pair]:
 
 
 def abstractive_pairs(documents: Sequence[Document]) -> Iterator[Pair]:
-    """Pair each reference sentence with its closest sources, however little of it they cover."""
+    """Pair each reference sentence with its closest source, however little of it that covers.
+
+    The source comes alone, and with each of the sentences that add most to it.
+    """
     for document in documents:
         for target in map(_as_sentence, document.reference):
-            if sources := align(target, document.sentences, max_uncovered=1):
+            first = closest(target, document.sentences)
+            others = partners(target, document.sentences, first)[:PARTNERS]
+            for sources in ([first], *(sorted([first, other]) for other in others)):
                 inputs = tuple(document.sentences[i] for i in sources)
                 module = _module_for(inputs, target)
                 yield Pair(module, inputs, target, from_highlight=True, abstractive=True)
