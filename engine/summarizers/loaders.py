@@ -8,8 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from safetensors import safe_open
-
 from engine.corpus.document import Document
 from engine.errors import ModelError
 from engine.modules.backends.hardware import Hardware
@@ -18,10 +16,11 @@ from engine.program.notation import parse_program
 from engine.program.tree import Leaf, Program
 from engine.summarizers import oracles
 from engine.summarizers.deletion import Selection, deletion_program
+from engine.summarizers.generator.layout import TUNED_GENERATOR
 from engine.summarizers.interface import CUT, Summarizer, Summary
 from engine.summarizers.llm import Llm, write_program, write_summary
 from engine.summarizers.random_program import random_program
-from engine.summarizers.shipped import shipped_weights
+from engine.summarizers.shipped import saved_layouts, shipped_weights
 
 if TYPE_CHECKING:
     from engine.summarizers.exconsumm import ExConSumm
@@ -119,8 +118,7 @@ def exconsumm(setup: Setup) -> Summarizer:
 
 
 def random_programs(setup: Setup) -> Summarizer:
-    with safe_open(shipped_weights("joint"), "numpy") as file:
-        counts = json.loads(file.metadata()["generator"])["shapes"]
+    counts = json.loads(saved_layouts(shipped_weights("joint"))["generator"])["shapes"]
     programs = {parse_program(f"[{shape.replace('·', '<D1>')}]"): n for shape, n in counts.items()}
     shapes = [
         program.sourced_trees()[0]
@@ -139,17 +137,7 @@ def random_programs(setup: Setup) -> Summarizer:
 
 
 def generator(setup: Setup) -> Summarizer:
-    write: Callable[[Sequence[str], Sequence[int]], Summary]
-    if setup.is_seq2seq:
-        from engine.summarizers.generator.seq2seq import Seq2SeqGenerator
-
-        write = Seq2SeqGenerator.load(setup.model, setup.arities, setup.hardware).write
-    else:
-        from engine.summarizers.generator.network import PointerGenerator
-
-        network = PointerGenerator.load(setup.weights, setup.hardware.resolved().device)
-        network.check_fits(setup.system, setup.arities)
-        write = network.write
+    write = _writer(setup)
 
     def summarize(document: Document) -> Summary:
         indices, cut = setup.eligible(document)
@@ -157,6 +145,24 @@ def generator(setup: Setup) -> Summarizer:
         return Summary((), summary.program, tuple(sorted({*summary.notes, *(CUT,) * cut})))
 
     return summarize
+
+
+def _writer(setup: Setup) -> Callable[[Sequence[str], Sequence[int]], Summary]:
+    if setup.is_seq2seq:
+        from engine.summarizers.generator.seq2seq import Seq2SeqGenerator
+
+        return Seq2SeqGenerator.load(setup.model, setup.arities, setup.hardware).write
+    if layout := saved_layouts(setup.weights).get(TUNED_GENERATOR):
+        from engine.summarizers.generator.tuned import TunedGenerator
+
+        tuned = TunedGenerator.load(setup.weights, layout, setup.hardware)
+        tuned.layout.check_fits(setup.system, setup.arities)
+        return tuned.write
+    from engine.summarizers.generator.network import PointerGenerator
+
+    network = PointerGenerator.load(setup.weights, setup.hardware.resolved().device)
+    network.layout.check_fits(setup.system, setup.arities)
+    return network.write
 
 
 def _kept(document: Document, selection: Selection, cut: bool = False) -> Summary:

@@ -13,24 +13,22 @@ from torch import nn
 from tqdm import tqdm
 
 from engine.corpus.document import Document
-from engine.errors import SumprogError
 from engine.modules.backends.devices import choose_device
 from engine.modules.execution import execute, execute_stored
 from engine.modules.executor import Executor
 from engine.modules.interface import StepStore
-from engine.program.tree import Program, Step, height, leaves, shape, used_sentences
+from engine.program.tree import Program, Step, shape, used_sentences
 from engine.summarizers.exconsumm import ExConSumm
 from engine.summarizers.generator.grammar import Token
-from engine.summarizers.generator.network import GeneratorLayout, Kind, PointerGenerator, Source
+from engine.summarizers.generator.layout import Kind, limits_of
+from engine.summarizers.generator.network import GeneratorLayout, PointerGenerator, Source
 from engine.summarizers.shipped import WEIGHTS_FILE
 from engine.training.fitting import Schedule, fit
 from engine.training.resuming import job_digest, read_checkpoint
 from engine.training.rewards import Habit, measure_habits, worths
+from engine.training.searched import Searched, within_reach
 from engine.validation import Settings
 
-Searched = tuple[Document, Sequence[Program]]
-
-MAX_TREES = 6
 # How fast a price falls, against how fast it rises. Over two or three extracts, all programs change
 # at once, and a price that fell as fast would swing to the end of the training.
 PRICE_FALL = {"joint": 1.0, "extract-and-build": 0.1}
@@ -77,7 +75,7 @@ def train_generator(
     The generator keeps a frozen copy of the extractor's document encoder.
     """
     imitating, rewarding = schedules
-    usable = _usable(searched, extractor.layout.max_sentences)
+    usable = within_reach(searched, lambda _: extractor.layout.max_sentences)
     job = job_digest([kind, objective, schedules, extractor.layout, *usable])
     read_checkpoint(folder / "imitation.pt", job)
     torch.manual_seed(imitating.seed)
@@ -105,32 +103,12 @@ def train_generator(
     return network
 
 
-def _usable(searched: Sequence[Searched], limit: int) -> list[Searched]:
-    """Leave out the trees that use a sentence which the encoder does not read."""
-    usable = []
-    for document, programs in searched:
-        kept = (
-            [tree for tree in program.sourced_trees() if max(leaves(tree)) < limit]
-            for program in programs
-        )
-        fitting = [Program(tuple(trees[:MAX_TREES])).without_text() for trees in kept if trees]
-        if fitting and document.reference:
-            usable.append((document, fitting))
-    if not usable:
-        raise SumprogError("Training needs programs for documents with references. Run a search.")
-    return [*usable]
-
-
 def layout_for(
     searched: Sequence[Searched], kind: Kind, extractor: ExConSumm, arities: Mapping[str, int]
 ) -> GeneratorLayout:
     programs = [program for _, programs in searched for program in programs]
-    used = {step.module for program in programs for step in program.steps()}
     return GeneratorLayout(
-        kind=kind,
-        arities={name: arity for name, arity in arities.items() if name in used},
-        max_height=max(height(tree) for program in programs for tree in program.trees),
-        max_trees=max(len(program.trees) for program in programs),
+        **limits_of(programs, kind, arities),
         shapes=Counter(shape(tree) for _, (best, *_) in searched for tree in best.trees),
         vectors=extractor.layout.vectors,
         encoder_size=extractor.layout.size,

@@ -1,7 +1,7 @@
 """Resumable LoRA training of a seq2seq model on (prompt, target) texts."""
 
 import random
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -37,6 +37,7 @@ def train_lora(
     adapter_path: Path,
     device: str = "auto",
     checkpoint_every: int = 20,
+    metadata: Mapping[str, str] | None = None,
 ) -> None:
     """Train an adapter and write it to `adapter_path`, carrying on from a checkpoint beside it."""
     checkpoint_path = adapter_path.with_name("checkpoint.pt")
@@ -75,7 +76,7 @@ def train_lora(
         if done % checkpoint_every == 0 or done == len(batches):
             state = {"adapter": get_peft_model_state_dict(model), "done": done}
             write_checkpoint(checkpoint_path, job, optimizer=optimizer.state_dict(), **state)
-    save_adapter(model, settings.rank, adapter_path)
+    save_adapter(model, settings.rank, adapter_path, metadata)
 
 
 def _freeze_in_bf16(model: Any) -> None:

@@ -1,7 +1,8 @@
 """`sumprog train` for the summarizers. Each command imports torch itself, because that is slow."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -9,9 +10,13 @@ import typer
 
 from engine.corpus.readers import read_documents
 from engine.errors import SumprogError
+from engine.summarizers.generator.seq2seq import INPUT_TOKENS
 from engine.summarizers.shipped import DEFAULT_VECTORS, WEIGHTS_FILE, shipped_weights
 from ui.cli.common import Db, Device, Limit, existing, note
 from ui.cli.progress import resumable_training
+
+REWARD_EPOCHS = 3
+POINTER_RATE = 3e-3
 
 app = typer.Typer()
 
@@ -92,7 +97,7 @@ def exconsumm(
         oracle,
         **_named(("drop_sentence", "keep_sentence"), sentence_weights or ()),
         **_named(("drop_word", "keep_word"), word_weights or ()),
-        **_named(("salience",), (salience_weight,)),
+        **_given(salience=salience_weight),
     )
     layout = ExConSummLayout(
         oracle=oracle,
@@ -115,49 +120,79 @@ def generator(
     ],
     output: Output,
     system: Annotated[Literal["joint", "extract-and-build"], typer.Option()] = "joint",
+    form: Annotated[
+        Literal["pointer", "seq2seq"],
+        typer.Option(help="A small pointer network, or a LoRA that writes programs as text."),
+    ] = "pointer",
     extractor: Annotated[
         Path | None, typer.Option(help="An ExConSumm to start from. Default: the shipped one.")
     ] = None,
     limit: Limit = None,
     epochs: Annotated[int, typer.Option(min=1, help="Of imitating the programs.")] = 2,
-    reward_epochs: Annotated[int, typer.Option(min=0, help="Of raising the reward.")] = 3,
+    reward_epochs: Annotated[
+        int | None, typer.Option(min=0, help=f"Of raising the reward. Default: {REWARD_EPOCHS}.")
+    ] = None,
     least_module_share: Annotated[
         float | None, typer.Option(help="The share of steps that each module should have.")
     ] = None,
     most_shape_share: Annotated[
         float | None, typer.Option(help="The most that one shape should have of any place.")
     ] = None,
+    base: Annotated[
+        str | None, typer.Option(help="A seq2seq's hub name or folder. Default: bart-base.")
+    ] = None,
+    rank: Annotated[int | None, typer.Option(min=1, help="Of its LoRA. Default: 16.")] = None,
+    input_tokens: Annotated[
+        int | None, typer.Option(min=16, help=f"How far it reads. Default: {INPUT_TOKENS}.")
+    ] = None,
     batch_size: int = 16,
-    learning_rate: float = 3e-3,
+    learning_rate: Annotated[
+        float | None, typer.Option(help="Default: 0.003, or 0.0007 for a seq2seq.")
+    ] = None,
     seed: int = 0,
     device: Device = "auto",
     db: Db = None,
 ) -> None:
     """Train an SP generator on a run's programs."""
     from engine.training.generator import Objective
-    from study.runs.training import train_generator_on_run
+    from engine.training.lora import LoraSettings
+    from study.runs.training import train_generator_on_run, train_tuned_generator_on_run
 
-    schedules = (
-        _schedule(epochs, batch_size, learning_rate, seed),
-        _schedule(reward_epochs, 2 * batch_size, learning_rate / 2, seed),
-    )
-    shares = _named(
-        ("least_module_share", "most_shape_share"), (least_module_share, most_shape_share)
-    )
-    objective = Objective.checked(shares, "Training settings")
-    start = _weights(extractor, "exconsumm-extractive")
-    with _training_into(output, f"--system {system}"):
-        train_generator_on_run(
-            existing(db),
-            run,
-            system,
-            start,
-            objective,
-            schedules,
-            output,
-            limit=limit,
-            device=device,
+    shares = _given(least_module_share=least_module_share, most_shape_share=most_shape_share)
+    lora = _given(base=base and _findable(base), rank=rank)
+    if form == "seq2seq":
+        _refuse("pointer", _given(extractor=extractor, reward_epochs=reward_epochs) | shares)
+        rate = LoraSettings().learning_rate if learning_rate is None else learning_rate
+        settings = LoraSettings(**lora, **dict(_schedule(epochs, batch_size, rate, seed)))
+        train = partial(
+            train_tuned_generator_on_run,
+            settings=settings,
+            input_tokens=input_tokens or INPUT_TOKENS,
         )
+    else:
+        _refuse("seq2seq", lora | _given(input_tokens=input_tokens))
+        rate = POINTER_RATE if learning_rate is None else learning_rate
+        rewarded = REWARD_EPOCHS if reward_epochs is None else reward_epochs
+        train = partial(
+            train_generator_on_run,
+            extractor=_weights(extractor, "exconsumm-extractive"),
+            objective=Objective.checked(shares, "Training settings"),
+            schedules=(
+                _schedule(epochs, batch_size, rate, seed),
+                _schedule(rewarded, 2 * batch_size, rate / 2, seed),
+            ),
+        )
+    with _training_into(output, f"--system {system}"):
+        train(existing(db), run, system, folder=output, limit=limit, device=device)
+
+
+def _given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _refuse(form: str, options: Mapping[str, Any]) -> None:
+    for name in options:
+        raise SumprogError(f"--{name.replace('_', '-')} goes with --form {form}.")
 
 
 def _schedule(epochs: int, batch_size: int, learning_rate: float, seed: int) -> Any:
@@ -167,8 +202,8 @@ def _schedule(epochs: int, batch_size: int, learning_rate: float, seed: int) -> 
     return Schedule.checked(values | {"seed": seed}, "Training settings")
 
 
-def _named(names: Sequence[str], values: Sequence[float | None]) -> dict[str, float]:
-    return {name: value for name, value in zip(names, values, strict=False) if value is not None}
+def _named(names: Sequence[str], values: Sequence[float]) -> dict[str, float]:
+    return dict(zip(names, values, strict=False))
 
 
 def _weights(folder: Path | None, shipped: str) -> Path:

@@ -1,5 +1,6 @@
 """A LoRA adapter as one fp16 safetensors file, so that its content hash names it."""
 
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -17,10 +18,12 @@ def add_lora(model: Any, rank: int) -> Any:
     return get_peft_model(model, config)
 
 
-def save_adapter(model: Any, rank: int, path: Path) -> None:
+def save_adapter(
+    model: Any, rank: int, path: Path, metadata: Mapping[str, str] | None = None
+) -> None:
     weights = {name: w.half().cpu() for name, w in get_peft_model_state_dict(model).items()}
     with replacing(path) as partial:
-        save_file(weights, partial, metadata={"rank": str(rank)})
+        save_file(weights, partial, metadata={"rank": str(rank), **(metadata or {})})
 
 
 def load_adapter(wrapped: Any, path: Path) -> None:

@@ -1,34 +1,27 @@
 """The shipped generators: an encoder-decoder that points at sentences and names modules."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 import torch
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
-from engine.errors import ModelError
 from engine.summarizers.generator.grammar import END, POINT, Grammar, Place, Token
+from engine.summarizers.generator.layout import ProgramLimits
 from engine.summarizers.interface import CUT, Summary
 from engine.summarizers.neural.encoder import DocumentEncoder
 from engine.summarizers.neural.features import joined, read, similarities
 from engine.summarizers.neural.network import Network
-from engine.validation import Settings
-
-Kind = Literal["joint", "extract-and-build"]
 
 _RELATIONS = 7
 _NEVER = -1e9
 
 
-class GeneratorLayout(Settings):
+class GeneratorLayout(ProgramLimits):
     """`shapes` counts the trees of the training programs. The random baseline draws from it."""
 
-    kind: Kind
-    arities: dict[str, int]
-    max_height: int
-    max_trees: int
     shapes: dict[str, int]
     vectors: str
     encoder_size: int
@@ -80,16 +73,6 @@ class PointerGenerator(Network):
             nn.Tanh(),
             nn.Linear(size, self.grammar.kinds),
         )
-
-    def check_fits(self, system: str, arities: Mapping[str, int]) -> None:
-        if system != self.layout.kind:
-            raise ModelError(f"This generator was trained for --system {self.layout.kind}.")
-        for name, arity in self.layout.arities.items():
-            if arities.get(name) != arity:
-                raise ModelError(
-                    f"This generator uses the module '{name}', which the module set lacks. "
-                    "Train one on a search with these modules."
-                )
 
     def source(self, sentences: Sequence[str], eligible: Sequence[int]) -> Source:
         """Encode the start of the document, and any eligible sentence that lies beyond it."""

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any, ClassVar, Self
 
 import torch
-from safetensors import SafetensorError, safe_open
 from safetensors.torch import load_file, save_file
 from torch import nn
 
 from engine.errors import ModelError
 from engine.files import replacing
+from engine.summarizers.shipped import saved_layouts
 from engine.validation import Settings
 
 
@@ -35,12 +35,7 @@ class Network(nn.Module):
 
     @classmethod
     def load(cls, path: Path, device: str = "cpu") -> Self:
-        try:
-            with safe_open(path, "pt") as file:
-                layout = (file.metadata() or {}).get(cls.KIND)
-        except (OSError, SafetensorError) as error:
-            raise ModelError(f"Cannot read the weights in {path}: {error}") from None
-        if layout is None:
+        if (layout := saved_layouts(path).get(cls.KIND)) is None:
             raise ModelError(f"{path} was not written by `sumprog train {cls.KIND}`.")
         network = cls(cls.LAYOUT.checked(json.loads(layout), str(path)))
         network.load_state_dict(load_file(path))

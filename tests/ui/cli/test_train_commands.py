@@ -5,9 +5,11 @@ import sys
 
 import pytest
 
+from engine.errors import SumprogError
+from engine.summarizers.interface import FALLBACK
 from study.demo.content import ARTICLES, demo_articles
 from study.runs.browsing import read_run, run_info
-from ui.cli.main import main
+from ui.cli.main import app, main
 
 pytestmark = pytest.mark.sqlite
 
@@ -60,3 +62,24 @@ def test_train_generator(command, demo, tmp_path):
     flags = ["--limit", 4, "--epochs", 1, "--reward-epochs", 0]
     printed = command("train", "generator", "demo-top-1", "-o", tmp_path / "generator", *flags)
     assert summarized_with(command, demo, "joint", printed).program.is_executed
+
+
+@pytest.mark.parametrize("system", ["joint", "extract-and-build"])
+def test_train_generator_in_the_papers_form(command, demo, tmp_path, shallow_bart, system):
+    flags = ["--form", "seq2seq", "--base", shallow_bart, "--input-tokens", 96, "--system", system]
+    flags += ["--limit", 2, "--epochs", 1, "-o", tmp_path / "generator"]
+    printed = command("train", "generator", "demo-top-1", *flags)
+    output = summarized_with(command, demo, system, printed)
+    assert output.program.is_executed and FALLBACK not in output.notes
+
+
+@pytest.mark.parametrize(
+    ("flags", "message"),
+    [
+        (["--form", "seq2seq", "--reward-epochs", "0"], "--reward-epochs goes with --form pointer"),
+        (["--base", "google-t5/t5-small"], "--base goes with --form seq2seq"),
+    ],
+)
+def test_a_flag_of_the_other_form_is_refused(tmp_path, flags, message):
+    with pytest.raises(SumprogError, match=message):
+        app(["train", "generator", "run", "-o", str(tmp_path), *flags], standalone_mode=False)
