@@ -5,6 +5,7 @@ from functools import cache, lru_cache
 from typing import Any
 
 WORD = re.compile(r"\d+(?:[.,]\d+)*|[^\W\d_]+")
+REPEAT_SHARE = 0.6
 _FUNCTION_WORDS = frozenset(
     """
     a about after again against all also am an and any are as at be because been before being
@@ -47,3 +48,9 @@ def content_stems(text: str) -> frozenset[str]:
 @lru_cache(maxsize=4096)
 def stems(text: str) -> tuple[str, ...]:
     return tuple(map(stem, words(text)))
+
+
+def says_the_same(first: str, second: str) -> bool:
+    """Whether most content words of the shorter sentence are in the other."""
+    ours, theirs = content_stems(first), content_stems(second)
+    return first == second or len(ours & theirs) > REPEAT_SHARE * min(len(ours), len(theirs))

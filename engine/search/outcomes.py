@@ -30,7 +30,7 @@ def search_batch(
     settings: SearchSettings,
     on_sentences: OnSentences = lambda *_: None,
 ) -> list[Searched]:
-    check = step_check(executor, settings)
+    check = step_check(executor, settings.check_steps)
     return attempt(
         batch, lambda documents: checked_search(documents, executor, settings, check, on_sentences)
     )

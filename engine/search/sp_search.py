@@ -37,7 +37,7 @@ def search(
     if isinstance(documents, Document):
         raise SumprogError("A search takes a list of documents. Give [document].")
     executor = as_executor(executor)
-    return checked_search(documents, executor, settings, step_check(executor, settings))
+    return checked_search(documents, executor, settings, step_check(executor, settings.check_steps))
 
 
 def checked_search(
@@ -84,12 +84,12 @@ def usable_arities(arities: dict[str, int], settings: SearchSettings) -> dict[st
     return {name: arity for name, arity in arities.items() if name not in settings.without}
 
 
-def step_check(executor: Executor, settings: SearchSettings) -> StepCheck:
+def step_check(executor: Executor, is_wanted: bool = True) -> StepCheck:
     """A module of someone's own may mean to write fragments, and needs no model of ours."""
     checked = {
         name: module.hardware
         for name, module in executor.modules.items()
-        if settings.check_steps and isinstance(module, Seq2SeqModule | ChatModule)
+        if is_wanted and isinstance(module, Seq2SeqModule | ChatModule)
     }
     hardware = next(iter(checked.values()), Hardware(device="cpu"))
     return StepCheck(checked, load_judge(device=hardware.device, threads=hardware.threads))

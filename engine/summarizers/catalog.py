@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
 from pydantic import Field
 
@@ -21,6 +21,7 @@ from engine.summarizers.shipped import WEIGHTS_FILE, shipped_weights
 from engine.validation import Settings
 
 DEFAULT_HUB_MODEL = "facebook/bart-large-cnn"
+DRAFTS, MAX_DRAFTS = 4, 16
 _LLM_OPTIONS = ("endpoint", "model", "sentences", "temperature", "max_tokens")
 
 NOTES = {
@@ -52,9 +53,9 @@ class System:
 SYSTEMS = {
     "joint": System(
         "Joint generator",
-        "Writes a program over the whole document.",
+        "Drafts programs over the whole document, and keeps their best sound trees.",
         loaders.generator,
-        ("model",),
+        ("model", "drafts", "ranker"),
         "joint",
         runs_modules=True,
         takes_seq2seq=True,
@@ -63,7 +64,7 @@ SYSTEMS = {
         "Extract-and-Build generator",
         "Writes a program over the sentences that ExConSumm extracts.",
         loaders.generator,
-        ("model", "extracts"),
+        ("model", "extracts", "drafts", "ranker"),
         "extract-and-build",
         runs_modules=True,
         takes_seq2seq=True,
@@ -162,6 +163,8 @@ class SummarizerSettings(Settings):
     system: str
     model: str | None = None
     extracts: str | None = None
+    drafts: int | None = Field(default=None, ge=1, le=MAX_DRAFTS)
+    ranker: str | None = None
     sentences: int = Field(default=3, ge=1)
     form: Literal["joint", "extract-and-build"] = "joint"
     seed: int = 0
@@ -173,6 +176,16 @@ class SummarizerSettings(Settings):
     def uses_extracts(self) -> bool:
         options = ALL_SYSTEMS[self.system].options
         return "extracts" in options and ("form" not in options or self.form == "extract-and-build")
+
+    @property
+    def draft_count(self) -> int:
+        """The shipped ranker suits the shipped `joint`, and may not suit another's documents."""
+        is_ranked = self.ranker or (self.system == "joint" and self.model is None)
+        return self.drafts or (DRAFTS if is_ranked else 1)
+
+    @property
+    def ranker_path(self) -> Path:
+        return Path(self.ranker) / WEIGHTS_FILE if self.ranker else shipped_weights("ranker")
 
     @property
     def weights_path(self) -> Path:
@@ -191,14 +204,25 @@ class SummarizerSettings(Settings):
     def record(self) -> dict[str, Any]:
         """Return what a run keeps: the system's own options, and a hash of each of its networks."""
         system = ALL_SYSTEMS[self.system]
-        kept = self.model_dump(include=set(system.options), exclude_none=True)
+        kept = self.model_dump(include=set(system.options) - {"drafts"}, exclude_none=True)
         if system.default_model:
             kept["model"] = self.model or system.default_model
         if system.weights and not self.is_seq2seq:
             kept["weights"] = _digest(self.weights_path)
         if self.uses_extracts and self.extracts is None:
             kept["extractor"] = _digest(shipped_weights("exconsumm-extractive"))
+        if self.draft_count > 1:
+            kept |= {
+                "drafts": self.draft_count,
+                "ranker_weights": _digest(self.ranker_path, "ranker"),
+            }
         return kept
+
+    def as_when_begun(self, stored: Mapping[str, Any]) -> Self:
+        """A run that was begun before there were drafts resumes, by the same command, with none."""
+        if "drafts" in stored or self.drafts or self.ranker:
+            return self
+        return self.model_copy(update={"drafts": 1})
 
 
 def summarizer_settings(system: str, **options: Any) -> SummarizerSettings:
@@ -216,11 +240,14 @@ def summarizer_settings(system: str, **options: Any) -> SummarizerSettings:
         raise SumprogError(f"The system '{system}' needs --endpoint URL and --model NAME.")
     if "extracts" in given and "form" in ALL_SYSTEMS[system].options:
         given.setdefault("form", "extract-and-build")
-    if system in SYSTEMS and "model" in given and Path(given["model"]).is_dir():
-        given["model"] = str(Path(given["model"]).resolve())
+    for name in ("model", "ranker"):
+        if system in SYSTEMS and name in given and Path(given[name]).is_dir():
+            given[name] = str(Path(given[name]).resolve())
     settings = SummarizerSettings.checked({"system": system, **given}, "Summarizer settings")
     if settings.extracts and not settings.uses_extracts:
         raise SumprogError("--form joint draws from the whole document, so it takes no --extracts.")
+    if settings.ranker and settings.drafts == 1:
+        raise SumprogError("A --ranker chooses among drafts, so it needs --drafts 2 or more.")
     if ALL_SYSTEMS[system].needs_reference and settings.sentences > 10:
         raise SumprogError("An oracle chooses among 10 sentences, so --sentences is at most 10.")
     return settings
@@ -250,6 +277,8 @@ def load_summarizer(
         model=settings.model or system.default_model or "",
         weights=settings.weights_path,
         is_seq2seq=settings.is_seq2seq,
+        drafts=settings.draft_count,
+        ranker=settings.ranker_path,
         sentences=settings.sentences,
         seed=settings.seed,
         arities=arities,
@@ -264,9 +293,9 @@ def load_summarizer(
     return lambda document: summarizer(Document(document.id, document.sentences))
 
 
-def _digest(path: Path) -> str:
+def _digest(path: Path, option: str = "model") -> str:
     if not path.is_file():
         raise ModelError(
-            f"{path} does not exist. Give --model a folder that `sumprog train` wrote."
+            f"{path} does not exist. Give --{option} a folder that `sumprog train` wrote."
         )
     return digest_of(path)[:16]

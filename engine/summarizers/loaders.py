@@ -3,7 +3,7 @@
 import json
 import random
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,6 +15,7 @@ from engine.modules.interface import StepStore
 from engine.program.notation import parse_program
 from engine.program.tree import Leaf, Program
 from engine.summarizers import oracles
+from engine.summarizers.choosing import likeliest_sentences
 from engine.summarizers.deletion import Selection, deletion_program
 from engine.summarizers.generator.layout import TUNED_GENERATOR
 from engine.summarizers.interface import CUT, Summarizer, Summary
@@ -28,6 +29,7 @@ if TYPE_CHECKING:
 Extractor = Callable[[Document], Sequence[int]]
 # Chooses a document's eligible sentences, and says whether the document was cut to do so.
 _Eligible = Callable[[Document], tuple[Sequence[int], bool]]
+_Write = Callable[[Sequence[str], Sequence[int]], Summary]
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,8 @@ class Setup:
     model: str
     weights: Path
     is_seq2seq: bool
+    drafts: int
+    ranker: Path
     sentences: int
     seed: int
     arities: Mapping[str, int]
@@ -142,27 +146,48 @@ def generator(setup: Setup) -> Summarizer:
     def summarize(document: Document) -> Summary:
         indices, cut = setup.eligible(document)
         summary = write(document.sentences, indices)
-        return Summary((), summary.program, tuple(sorted({*summary.notes, *(CUT,) * cut})))
+        return replace(summary, notes=tuple(sorted({*summary.notes, *(CUT,) * cut})))
 
     return summarize
 
 
-def _writer(setup: Setup) -> Callable[[Sequence[str], Sequence[int]], Summary]:
+def _writer(setup: Setup) -> _Write:
+    tuned_layout = None if setup.is_seq2seq else saved_layouts(setup.weights).get(TUNED_GENERATOR)
+    if setup.drafts > 1 and (setup.is_seq2seq or tuned_layout):
+        raise ModelError(
+            "A seq2seq generator writes one program. It takes no --drafts or --ranker."
+        )
     if setup.is_seq2seq:
         from engine.summarizers.generator.seq2seq import Seq2SeqGenerator
 
         return Seq2SeqGenerator.load(setup.model, setup.arities, setup.hardware).write
-    if layout := saved_layouts(setup.weights).get(TUNED_GENERATOR):
+    if tuned_layout:
         from engine.summarizers.generator.tuned import TunedGenerator
 
-        tuned = TunedGenerator.load(setup.weights, layout, setup.hardware)
+        tuned = TunedGenerator.load(setup.weights, tuned_layout, setup.hardware)
         tuned.layout.check_fits(setup.system, setup.arities)
         return tuned.write
-    from engine.summarizers.generator.network import PointerGenerator
+    return _pointer(setup)
 
-    network = PointerGenerator.load(setup.weights, setup.hardware.resolved().device)
+
+def _pointer(setup: Setup) -> _Write:
+    from engine.summarizers.generator.network import PointerGenerator
+    from engine.summarizers.neural.ranker import Ranker
+
+    device = setup.hardware.resolved().device
+    network = PointerGenerator.load(setup.weights, device)
     network.layout.check_fits(setup.system, setup.arities)
-    return network.write
+    if setup.drafts == 1:
+        return network.write
+    ranker = Ranker.load(setup.ranker, device)
+
+    def write(sentences: Sequence[str], eligible: Sequence[int]) -> Summary:
+        forecast, limit = ranker.forecast(sentences), ranker.layout.max_sentences
+        likeliest = likeliest_sentences(sentences, eligible[:limit], forecast)
+        drafts = network.drafts(sentences, likeliest, setup.drafts)
+        return Summary((), drafts[0], (CUT,) * (len(sentences) > limit), drafts, forecast)
+
+    return write
 
 
 def _kept(document: Document, selection: Selection, cut: bool = False) -> Summary:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from engine.metrics.rouge import tokens
 
 Bag = NDArray[np.float32]
+Gram = str | tuple[str, str]
 
 
 class Overlap:
@@ -20,11 +21,11 @@ class Overlap:
     def __init__(self, reference: Sequence[str]) -> None:
         target = tokens(" ".join(reference))
         self.unigrams = len(set(target))
-        self.slots = {gram: at for at, gram in enumerate(dict.fromkeys(_grams(target)))}
+        self.slots = {gram: at for at, gram in enumerate(dict.fromkeys(grams(target)))}
         self.target = self.bag(target)
 
     def bag(self, stems: Sequence[str]) -> Bag:
-        found = [at for gram in _grams(stems) if (at := self.slots.get(gram)) is not None]
+        found = [at for gram in grams(stems) if (at := self.slots.get(gram)) is not None]
         counts = np.bincount(found, minlength=len(self.slots) + 1).astype(np.float32)
         counts[-1] = len(stems)
         return counts
@@ -43,5 +44,5 @@ class Overlap:
         return (first + second) / 2
 
 
-def _grams(stems: Sequence[str]) -> list[str | tuple[str, str]]:
+def grams(stems: Sequence[str]) -> list[Gram]:
     return [*stems, *pairwise(stems)]

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 from pathlib import Path
 
 import torch
@@ -11,10 +10,7 @@ from torch.nn.functional import binary_cross_entropy_with_logits, cross_entropy
 from tqdm import tqdm
 
 from engine.corpus.document import Document
-from engine.errors import SumprogError
-from engine.metrics.rouge import tokens
 from engine.modules.backends.devices import choose_device
-from engine.summarizers.deletion import split_tokens
 from engine.summarizers.exconsumm import ExConSumm, ExConSummLayout, span_features
 from engine.summarizers.neural.features import Reading, joined
 from engine.summarizers.neural.layers import owners
@@ -22,6 +18,7 @@ from engine.summarizers.neural.tagger import SpanTagger
 from engine.summarizers.oracles import bag_of_words_oracle, compressive_oracle, extractive_oracle
 from engine.summarizers.shipped import WEIGHTS_FILE
 from engine.training.fitting import Schedule, fit
+from engine.training.ranker import salient, with_references
 from engine.training.resuming import job_digest, read_checkpoint
 from engine.validation import Settings
 
@@ -70,9 +67,7 @@ def train_exconsumm(
     tagger: SpanTagger | None = None,
 ) -> ExConSumm:
     """The compressive oracle needs `tagger`, and the model then keeps a copy of it."""
-    usable = [document for document in documents if document.reference]
-    if not usable:
-        raise SumprogError("Training needs documents with reference summaries. These have none.")
+    usable = with_references(documents)
     checkpoint = folder / "checkpoint.pt"
     job = job_digest([layout, weights, schedule, *usable])
     read_checkpoint(checkpoint, job)
@@ -104,13 +99,13 @@ def labelled(whole: Document, network: ExConSumm) -> Labelled:
         span_features(tags),
         torch.tensor([at in selection for at in range(len(tags))]),
         torch.tensor([keep for own in words for keep in own]),
-        _salient(document),
+        salient(document.sentences, document.reference),
     )
 
 
 def loss_of(batch: Sequence[Labelled], network: ExConSumm, weights: LossWeights) -> torch.Tensor:
     reading = joined([example.reading for example in batch], network.device)
-    spans, sentences, words, salient = (
+    spans, sentences, words, wanted = (
         torch.cat([getattr(example, name) for example in batch]).to(network.device)
         for name in ("spans", "sentences", "words", "salient")
     )
@@ -124,7 +119,7 @@ def loss_of(batch: Sequence[Labelled], network: ExConSumm, weights: LossWeights)
         asked, by_class = sentences[sentence_of], (weights.drop_word, weights.keep_word)
         groups = document_of[sentence_of[asked]]
         loss = loss + class_loss(logits.words, words[asked], groups, by_class) / len(batch)
-    salience = binary_cross_entropy_with_logits(logits.salience, salient.float())
+    salience = binary_cross_entropy_with_logits(logits.salience, wanted.float())
     return loss + weights.salience * salience
 
 
@@ -136,18 +131,3 @@ def class_loss(
     cells = 2 * groups + classes
     losses = cross_entropy(logits, classes, logits.new_tensor(weights), reduction="none")
     return (losses / cells.bincount()[cells]).sum()
-
-
-def _salient(document: Document) -> torch.Tensor:
-    """For each token: whether the reference has it, and has it followed by the next word."""
-    target = tokens(" ".join(document.reference))
-    unigrams, bigrams = set(target), set(pairwise(target))
-    rows = []
-    for sentence in document.sentences:
-        following, own = "", []
-        for token in reversed(split_tokens(sentence) or ["."]):
-            stems = tokens(token) or ("",)
-            own.append((stems[0] in unigrams, (stems[-1], following) in bigrams))
-            following = stems[0] or following
-        rows += own[::-1]
-    return torch.tensor(rows)

@@ -18,9 +18,7 @@ from engine.modules.execution import execute_stored
 from engine.modules.interface import StepStore
 from engine.program.tree import Leaf, Program, Step, Tree, inputs_of, leaves, text_of, walk
 from engine.summarizers.overlap import Bag, Overlap
-from engine.words import content_stems
-
-REPEAT_SHARE = 0.6
+from engine.words import says_the_same
 
 
 class Habit(NamedTuple):
@@ -105,12 +103,6 @@ def worths(
             faults = sum(flaws), _repeats(program, document), _reversals(program)
             found.append(Worth(float(first), float(second), *faults))
     return found
-
-
-def says_the_same(first: str, second: str) -> bool:
-    """Whether most content words of the shorter sentence are in the other."""
-    ours, theirs = content_stems(first), content_stems(second)
-    return first == second or len(ours & theirs) > REPEAT_SHARE * min(len(ours), len(theirs))
 
 
 def _repeats(program: Program, document: Document) -> int:

@@ -81,14 +81,17 @@ def summaries_of(
     executor: Executor,
     entails: Entails,
 ) -> Iterator[Summary]:
+    step_check = StepCheck(executor.modules, entails)
     if isinstance(settings, SearchSettings):
-        found = checked_search(articles, executor, settings, StepCheck(executor.modules, entails))
+        found = checked_search(articles, executor, settings, step_check)
         for article, (program, *_) in zip(articles, found, strict=True):
             yield Summary(program.summary(article.sentences), program)
         return
     summaries = map(load_summarizer(settings, executor.arities), articles)
-    runs_modules = SYSTEMS[settings.system].runs_modules
-    yield from executed(articles, list(summaries), executor) if runs_modules else summaries
+    if SYSTEMS[settings.system].runs_modules:
+        yield from executed(articles, list(summaries), executor, step_check)
+    else:
+        yield from summaries
 
 
 def _findings(article: Document, summary: Summary, is_search: bool, entails: Entails) -> Payload:

@@ -20,7 +20,7 @@ from study.jobs.generating import Payload
 from study.runs.factuality import score_factuality
 from study.runs.fill import OnProgress, Progress
 from study.runs.searching import plan_search, search_corpus
-from study.runs.summarizing import plan_summaries, summarize_corpus
+from study.runs.summarizing import as_when_begun, plan_summaries, summarize_corpus
 from study.workspace.workspace import Workspace
 
 SEARCH, SUMMARIZE, FACTUALITY = "search-corpus", "summarize", "factuality"
@@ -79,7 +79,8 @@ def start_summarizer(
     workspace: Workspace, corpus: str, run: str, system: str, *, limit: int | None = None
 ) -> None:
     with workspace.database.write() as session:
-        plan = plan_summaries(session, corpus, run, summarizer_settings(system))
+        settings = as_when_begun(session, run, summarizer_settings(system))
+        plan = plan_summaries(session, corpus, run, settings)
         plan.begun(session)
         if SYSTEMS[system].needs_reference:
             _require_references(session, plan.corpus, limit)

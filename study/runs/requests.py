@@ -52,4 +52,4 @@ def announce_summaries(
     elif settings.endpoint:
         announce("", documents, settings.endpoint)
     if modules:
-        announce_programs(modules, documents)
+        announce_programs(modules, documents * settings.draft_count)

@@ -46,6 +46,7 @@ def summarize_corpus(
     """Summarize each document. Called again, it does only what is missing or failed."""
     hardware = (hardware or Hardware()).resolved()
     with workspace.database.read() as session:
+        settings = as_when_begun(session, run, settings)
         plan = plan_summaries(session, corpus, run, settings, modules)
     pending, modules = pending_documents(workspace, plan, limit), plan.modules
     extractor = partial(_extracted, workspace, plan.source) if plan.source else None
@@ -73,6 +74,11 @@ def summarize_corpus(
     with workspace.database.read() as session:
         row = names.find(session, RunRow, run)
         return replace(progress, notes=count_notes(session, row.id)) if row else progress
+
+
+def as_when_begun(session: Session, run: str, settings: SummarizerSettings) -> SummarizerSettings:
+    row = names.find(session, RunRow, run)
+    return settings.as_when_begun(row.settings) if row else settings
 
 
 def plan_summaries(

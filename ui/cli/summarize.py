@@ -4,7 +4,7 @@ import typer
 
 from engine.modules.backends.hardware import Hardware
 from engine.modules.module_set import load_module_set
-from engine.summarizers.catalog import ALL_SYSTEMS, NOTES, summarizer_settings
+from engine.summarizers.catalog import ALL_SYSTEMS, DRAFTS, NOTES, summarizer_settings
 from engine.summarizers.llm import MAX_REPLY_TOKENS
 from engine.wording import counted
 from study.runs.summarizing import summarize_corpus
@@ -35,6 +35,16 @@ def summarize(
     extracts: Annotated[
         str | None, typer.Option(metavar="RUN", help="An extractive run, in place of ExConSumm.")
     ] = None,
+    drafts: Annotated[
+        int | None,
+        typer.Option(
+            help=f"Programs that a generator drafts, to keep their best trees. Default: {DRAFTS} "
+            "for the shipped joint or with --ranker, else 1."
+        ),
+    ] = None,
+    ranker: Annotated[
+        str | None, typer.Option(help="A folder from `train ranker`, to choose among drafts.")
+    ] = None,
     sentences: Annotated[
         int | None, typer.Option(help="How many lead takes, or an oracle or LLM may. Default: 3.")
     ] = None,
@@ -55,6 +65,8 @@ def summarize(
         system,
         model=model,
         extracts=extracts,
+        drafts=drafts,
+        ranker=ranker,
         sentences=sentences,
         form=form,
         seed=seed,

@@ -22,6 +22,7 @@ app = typer.Typer()
 
 Output = Annotated[Path, typer.Option("--output", "-o", help="A folder for the result.")]
 Epochs = Annotated[int, typer.Option(min=1)]
+Skip = Annotated[int, typer.Option(min=0, help="Hold out the first N documents.")]
 Size = Annotated[int, typer.Option(min=1, help="The width of each LSTM.")]
 Vectors = Annotated[str, typer.Option(help="A BERT-like model, for its word vectors.")]
 
@@ -78,7 +79,7 @@ def exconsumm(
     vectors: Vectors = DEFAULT_VECTORS,
     size: Size = 32,
     max_sentences: Annotated[int, typer.Option(min=1, help="How far it reads.")] = 100,
-    skip: Annotated[int, typer.Option(min=0, help="Hold out the first N documents.")] = 0,
+    skip: Skip = 0,
     epochs: Epochs = 3,
     batch_size: int = 16,
     learning_rate: float = 4e-3,
@@ -111,6 +112,28 @@ def exconsumm(
     system = "exconsumm-extractive" if oracle == "extractive" else "exconsumm-compressive"
     with _training_into(output, f"--system {system}"):
         train_exconsumm(read, layout, weights, schedule, output, device, spans)
+
+
+@app.command()
+def ranker(
+    documents: Annotated[list[Path], typer.Argument(help="Documents with summaries.")],
+    output: Output,
+    vectors: Vectors = DEFAULT_VECTORS,
+    size: Size = 48,
+    skip: Skip = 0,
+    epochs: Epochs = 5,
+    batch_size: int = 16,
+    learning_rate: float = 4e-3,
+    seed: int = 0,
+    device: Device = "auto",
+) -> None:
+    """Train the ranker that chooses among a generator's drafts."""
+    from engine.training.ranker import train_ranker
+
+    schedule = _schedule(epochs, batch_size, learning_rate, seed)
+    read = [document for path in documents for document in read_documents(path)][skip:]
+    with _training_into(output, "--system joint", "--ranker"):
+        train_ranker(read, _findable(vectors), size, schedule, output, device)
 
 
 @app.command()
@@ -216,8 +239,8 @@ def _findable(model: str) -> str:
 
 
 @contextmanager
-def _training_into(folder: Path, use: str) -> Iterator[None]:
+def _training_into(folder: Path, use: str, flag: str = "--model") -> Iterator[None]:
     with resumable_training(folder):
         yield
-    note(f"Give this folder to `sumprog summarize {use} --model`:")
+    note(f"Give this folder to `sumprog summarize {use} {flag}`:")
     print(folder)

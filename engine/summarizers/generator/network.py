@@ -8,6 +8,7 @@ import torch
 from torch import nn
 from torch.nn.utils.rnn import pad_sequence
 
+from engine.program.tree import Program
 from engine.summarizers.generator.grammar import END, POINT, Grammar, Place, Token
 from engine.summarizers.generator.layout import ProgramLimits
 from engine.summarizers.interface import CUT, Summary
@@ -91,11 +92,21 @@ class PointerGenerator(Network):
         cut = len(source.indices) < len(eligible)
         return Summary((), self.grammar.program(tokens), (CUT,) * cut)
 
+    def drafts(
+        self, sentences: Sequence[str], eligible: Sequence[int], count: int
+    ) -> tuple[Program, ...]:
+        """Return the likeliest program and some sampled ones, which are the same each time."""
+        sampled, rng = [False] + [True] * (count - 1), torch.Generator(self.device).manual_seed(0)
+        with torch.no_grad():
+            decoded = self.decode([self.source(sentences, eligible)], sampled, rng=rng)
+        return tuple(map(self.grammar.program, decoded.tokens))
+
     def decode(
         self,
         sources: Sequence[Source],
         sampled: Sequence[bool],
         given: Sequence[Sequence[Token]] | None = None,
+        rng: torch.Generator | None = None,
     ) -> Decoded:
         """Write one program a source for each item of `sampled`, or score the `given` ones.
 
@@ -111,7 +122,7 @@ class PointerGenerator(Network):
             numbers = live.tolist()
             kinds, pointers = batch.scores([places[row] for row in numbers])
             if given is None:
-                kind, at = _pick(kinds, noisy[live]), _pick(pointers, noisy[live])
+                kind, at = _pick(kinds, noisy[live], rng), _pick(pointers, noisy[live], rng)
             else:
                 wanted = [(given[row][len(tokens[row])], batch.sources[row]) for row in numbers]
                 kind = live.new_tensor([token.kind for token, _ in wanted])
@@ -195,11 +206,11 @@ def _position(token: Token, source: Source) -> int:
     return source.indices.index(token.sentence) if token.kind == POINT else 0
 
 
-def _pick(scores: torch.Tensor, noisy: torch.Tensor) -> torch.Tensor:
+def _pick(scores: torch.Tensor, noisy: torch.Tensor, rng: torch.Generator | None) -> torch.Tensor:
     """Adding Gumbel noise before taking the best is the same as sampling."""
     if not noisy.any():
         return scores.argmax(1)
-    noise = -torch.empty_like(scores).exponential_().clamp(min=1e-20).log()
+    noise = -torch.empty_like(scores).exponential_(generator=rng).clamp(min=1e-20).log()
     return (scores + noise * noisy).argmax(1)
 
 

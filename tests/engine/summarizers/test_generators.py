@@ -54,6 +54,14 @@ def test_a_long_document_is_cut_but_an_extract_beyond_the_cut_is_still_read():
     assert late.notes == () and set(leaves(late.program.trees[0])) == {125}
 
 
+def test_drafts_begin_with_the_likeliest_and_are_the_same_each_time():
+    network, sentences = untrained(ARITIES), ARTICLE.sentences
+    drafts = network.drafts(sentences, [0, 2], 6)
+    assert drafts[0] == network.write(sentences, [0, 2]).program and len(set(drafts)) > 2
+    torch.manual_seed(1)
+    assert network.drafts(sentences, [0, 2], 6) == drafts
+
+
 class Scripted:
     def __init__(self, *texts):
         self.texts, self.prompts = texts, []

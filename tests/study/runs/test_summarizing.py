@@ -11,7 +11,7 @@ from engine.program.tree import leaves, shape
 from engine.summarizers.catalog import SYSTEMS, summarizer_settings
 from engine.summarizers.interface import CUT
 from study import import_corpus
-from study.runs.browsing import read_run
+from study.runs.browsing import read_run, run_info
 from study.runs.importing import import_run
 from study.runs.summarizing import summarize_corpus
 from tests.helpers import ARTICLE, AWKWARD
@@ -52,6 +52,11 @@ def test_a_run_resumes_and_only_with_its_own_settings(news):
     [
         ("bart", {}, "Use one of: joint"),
         ("lead", {"model": "x"}, "takes no --model"),
+        ("lead", {"drafts": 2}, "takes no --drafts"),
+        ("joint", {"drafts": 17}, "drafts"),
+        ("joint", {"ranker": "nowhere"}, "Give --ranker a folder"),
+        ("joint", {"ranker": "any", "drafts": 1}, "needs --drafts 2"),
+        ("joint", {"model": "facebook/bart-base", "drafts": 2}, "writes one program"),
         ("lead", {"sentences": 0}, "sentences"),
         ("exconsumm-extractive", {"model": "nowhere"}, "does not exist"),
         ("extract-then-compress", {"extracts": "nowhere"}, "nowhere"),
@@ -82,6 +87,18 @@ def test_each_system_summarizes_with_its_shipped_weights(workspace, tmp_path, sy
             assert execute_stored([(program, sentences)], store) == [program]
         else:
             assert fingerprint is None and set(map(shape, program.trees)) <= {"·", "compression(·)"}
+
+
+@real_models
+def test_a_joint_run_begun_before_there_were_drafts_resumes_with_none(news):
+    _, [first] = summarize(news, "joint", limit=1, drafts=1)
+    assert set(run_info(news, "joint").settings) == {"weights"}  # All that those releases stored.
+    _, outputs = summarize(news, "joint")
+    assert [output.program for output in outputs] == [first.program] * 3
+    with pytest.raises(SumprogError, match=r"differs in: drafts \(not given\)"):
+        summarize(news, "joint", drafts=4)
+    summarize(news, "joint", run="new", limit=1)
+    assert run_info(news, "new").settings["drafts"] == 4
 
 
 @real_models

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from engine.errors import SumprogError
+from engine.program.tree import used_sentences
 from engine.summarizers.interface import FALLBACK
 from study.demo.content import ARTICLES, demo_articles
 from study.runs.browsing import read_run, run_info
@@ -83,3 +84,17 @@ def test_train_generator_in_the_papers_form(command, demo, tmp_path, shallow_bar
 def test_a_flag_of_the_other_form_is_refused(tmp_path, flags, message):
     with pytest.raises(SumprogError, match=message):
         app(["train", "generator", "run", "-o", str(tmp_path), *flags], standalone_mode=False)
+
+
+def test_train_ranker_learns_which_words_the_references_have(command, demo, tmp_path):
+    articles, path = demo_articles()[:3], tmp_path / "last.jsonl"
+    records = ({"sentences": own.sentences, "reference": own.sentences[-1:]} for own in articles)
+    path.write_text("\n".join(map(json.dumps, records)))
+    flags = ["--size", 8, "--epochs", 60, "--learning-rate", 0.03, "-o", tmp_path / "ranker"]
+    folder = command("train", "ranker", path, *flags).out.strip()
+    flags = ["--system", "joint", "--ranker", folder, "--drafts", 2, "--limit", 1]
+    command("summarize", "demo", "--run", "r", *flags)
+    [output] = read_run(demo, "r")
+    assert len(output.document.sentences) - 1 in used_sentences(output.program)
+    own, shipped = (run_info(demo, run).settings for run in ("r", "demo-joint"))
+    assert own["drafts"] == 2 and own["ranker_weights"] != shipped["ranker_weights"]
