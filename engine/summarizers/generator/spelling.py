@@ -89,9 +89,16 @@ class Speller:
             elif symbol != END:
                 lacking[-1] -= 1
                 lacking += [self.arities[symbol]] if symbol in self.arities else []
+        # Left free, a small model says its best sentence two or three times. The paper has a
+        # repetition penalty for this, which would also fall on brackets and modules.
+        unused = [leaf for leaf in self.leaves if leaf not in symbols]
         if not lacking:
             trees = symbols.count(OPEN_TREE)
-            return [OPEN_TREE] * (trees < self.limits.max_trees) + [END] * (trees > 0)
+            may_open = bool(unused) and trees < self.limits.max_trees
+            return [OPEN_TREE] * may_open + [END] * (trees > 0)
         if not lacking[-1]:
             return [CLOSE_TREE if len(lacking) == 1 else CLOSE_STEP]
-        return [*self.leaves, *(self.arities if len(lacking) <= self.limits.max_height else ())]
+        if len(lacking) > self.limits.max_height:
+            return unused
+        spare = len(unused) - sum(lacking)
+        return [*unused, *(name for name, arity in self.arities.items() if arity - 1 <= spare)]

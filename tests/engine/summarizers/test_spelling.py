@@ -6,7 +6,7 @@ from transformers import AutoTokenizer
 
 from engine.errors import ModelError
 from engine.program.notation import parse_program
-from engine.program.tree import height, used_sentences
+from engine.program.tree import height, leaves, used_sentences
 from engine.summarizers.generator.layout import ProgramLimits
 from engine.summarizers.generator.spelling import Speller, spelt
 
@@ -42,6 +42,8 @@ def test_any_allowed_tokens_make_a_program_and_are_those_it_is_taught_by(
             written.append(rng.choice(speller.allowed(written)))
         programs.append(parse_program(speller.text(written), arities))
         assert tokenizer.encode(spelt(programs[-1]), add_special_tokens=False) == written[:-1]
+        used = [index for tree in programs[-1].trees for index in leaves(tree)]
+        assert len(used) == len(set(used))
         assert len(written) <= speller.most_tokens
     assert used_sentences(*programs) == ELIGIBLE
     assert {len(program.trees) for program in programs} == {1, 2, 3}
