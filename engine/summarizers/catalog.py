@@ -21,7 +21,7 @@ from engine.summarizers.shipped import WEIGHTS_FILE, shipped_weights
 from engine.validation import Settings
 
 DEFAULT_HUB_MODEL = "facebook/bart-large-cnn"
-DRAFTS, MAX_DRAFTS = 4, 16
+DRAFTS, MAX_DRAFTS = 8, 16
 _LLM_OPTIONS = ("endpoint", "model", "sentences", "temperature", "max_tokens")
 
 NOTES = {
@@ -53,7 +53,8 @@ class System:
 SYSTEMS = {
     "joint": System(
         "Joint generator",
-        "Drafts programs over the whole document, and keeps their best sound trees.",
+        "Drafts programs over the whole document, and keeps their best sound trees. "
+        "Its first use downloads about 2.6 GB of models.",
         loaders.generator,
         ("model", "drafts", "ranker"),
         "joint",

@@ -20,6 +20,8 @@ SENTENCES_DRAFTED = 4
 MAX_TREES = 4
 # How far an n-gram's chance moves with the share of a module's candidates that keep it.
 AGREEMENT = 0.7
+# Points of ROUGE that a step is worth. With none, most trees are one step or a bare sentence.
+STEP_WORTH = 0.75
 
 
 def likeliest_sentences(
@@ -95,4 +97,8 @@ def _best_of(trees: Sequence[Tree], sentences: Sequence[str], forecast: Forecast
                 yield from extended([*chosen, at], later)
 
     options = list(extended([], range(len(trees))))
-    return Program(tuple(trees[at] for at in options[forecast.rouge(texts, options).argmax()]))
+    # Less one, so that a further tree must pay for itself in ROUGE.
+    further = [len(Program((tree,)).steps()) - 1 for tree in trees]
+    worth = [STEP_WORTH * sum(further[at] for at in option) for option in options]
+    best = options[(forecast.rouge(texts, options) + worth).argmax()]
+    return Program(tuple(trees[at] for at in best))

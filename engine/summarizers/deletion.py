@@ -20,6 +20,10 @@ def split_tokens(sentence: str) -> list[str]:
     return _TOKEN.findall(sentence)
 
 
+def token_starts(sentence: str) -> list[int]:
+    return [found.start() for found in _TOKEN.finditer(sentence)]
+
+
 def whole(sentence: str) -> list[bool]:
     return [True] * len(split_tokens(sentence))
 

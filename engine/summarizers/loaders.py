@@ -182,10 +182,11 @@ def _pointer(setup: Setup) -> _Write:
     ranker = Ranker.load(setup.ranker, device)
 
     def write(sentences: Sequence[str], eligible: Sequence[int]) -> Summary:
-        forecast, limit = ranker.forecast(sentences), ranker.layout.max_sentences
-        likeliest = likeliest_sentences(sentences, eligible[:limit], forecast)
+        forecast, read = ranker.forecast(sentences)
+        within = [index for index in eligible if index < read] or eligible
+        likeliest = likeliest_sentences(sentences, within, forecast)
         drafts = network.drafts(sentences, likeliest, setup.drafts)
-        return Summary((), drafts[0], (CUT,) * (len(sentences) > limit), drafts, forecast)
+        return Summary((), drafts[0], (CUT,) * (read < len(sentences)), drafts, forecast)
 
     return write
 

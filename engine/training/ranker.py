@@ -1,5 +1,6 @@
 """Trains the ranker on which of a document's words its reference has."""
 
+import shutil
 from collections.abc import Sequence
 from itertools import pairwise
 from pathlib import Path
@@ -7,14 +8,14 @@ from statistics import median
 
 import torch
 from torch.nn.functional import binary_cross_entropy_with_logits
-from tqdm import tqdm
 
 from engine.corpus.document import Document
 from engine.errors import SumprogError
+from engine.files import replacing
 from engine.metrics.rouge import tokens
-from engine.modules.backends.devices import choose_device
+from engine.modules.backends.devices import choose_device, mixed_precision
 from engine.summarizers.deletion import split_tokens
-from engine.summarizers.neural.features import Reading, joined
+from engine.summarizers.neural.contextual import contextual_vectors
 from engine.summarizers.neural.ranker import Ranker, RankerLayout
 from engine.summarizers.shipped import WEIGHTS_FILE
 from engine.training.fitting import Schedule, fit
@@ -22,11 +23,12 @@ from engine.training.resuming import job_digest, read_checkpoint
 
 # Of a word's loss and a pair's. Pairs are rarer, and count for more in a forecast.
 LOSS_WEIGHTS = (1.0, 3.0)
+ENCODED = "encoded-documents.partial"
 
 
 def train_ranker(
     documents: Sequence[Document],
-    vectors: str,
+    encoder: str,
     size: int,
     schedule: Schedule,
     folder: Path,
@@ -34,26 +36,35 @@ def train_ranker(
 ) -> Ranker:
     usable = with_references(documents)
     length = median(len(tokens(" ".join(document.reference))) for document in usable)
-    layout = RankerLayout(vectors=vectors, size=size, reference_words=length)
-    checkpoint, job = folder / "checkpoint.pt", job_digest([layout, schedule, *usable])
+    checkpoint, job = folder / "checkpoint.pt", job_digest([encoder, size, schedule, *usable])
     read_checkpoint(checkpoint, job)
+    device = choose_device(device)
+    width = contextual_vectors(encoder, device).width
+    layout = RankerLayout(encoder=encoder, encoder_width=width, size=size, reference_words=length)
     torch.manual_seed(schedule.seed)
-    network = Ranker(layout)
-    network.to(choose_device(device))
-    examples = [
-        (network.read(sentences), salient(sentences, document.reference))
-        for document in tqdm(usable, "Labelling", unit="doc")
-        for sentences in [document.sentences[: layout.max_sentences]]
-    ]
+    network = Ranker(layout).to(device)
 
-    def loss_of(batch: Sequence[tuple[Reading, torch.Tensor]]) -> torch.Tensor:
-        readings, labels = zip(*batch, strict=True)
-        logits = network(joined(readings, network.device))
+    def states_of(document: Document) -> list[torch.Tensor]:
+        """Encoding is most of the work, and a corpus's vectors may not fit in memory."""
+        path = folder / ENCODED / f"{job_digest([encoder, document.sentences])}.pt"
+        if not path.exists():
+            with replacing(path) as partial, mixed_precision(device):
+                torch.save(network.states(document.sentences), partial)
+        return list(torch.load(path, weights_only=True))
+
+    def loss_of(batch: Sequence[Document]) -> torch.Tensor:
+        states = [states_of(document) for document in batch]
+        logits = network([document.sentences for document in batch], states)
+        labels = [
+            salient(document.sentences[: len(own)], document.reference)
+            for document, own in zip(batch, states, strict=True)
+        ]
         wanted = torch.cat(labels).to(logits)
         return binary_cross_entropy_with_logits(logits, wanted, logits.new_tensor(LOSS_WEIGHTS))
 
-    fit(network, examples, loss_of, schedule, checkpoint, job)
+    fit(network, usable, loss_of, schedule, checkpoint, job)
     network.save(folder / WEIGHTS_FILE)
+    shutil.rmtree(folder / ENCODED, ignore_errors=True)
     return network
 
 

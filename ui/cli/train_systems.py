@@ -10,6 +10,7 @@ import typer
 
 from engine.corpus.readers import read_documents
 from engine.errors import SumprogError
+from engine.summarizers.catalog import DEFAULT_HUB_MODEL
 from engine.summarizers.generator.seq2seq import INPUT_TOKENS
 from engine.summarizers.shipped import DEFAULT_VECTORS, WEIGHTS_FILE, shipped_weights
 from ui.cli.common import Db, Device, Limit, existing, note
@@ -118,12 +119,14 @@ def exconsumm(
 def ranker(
     documents: Annotated[list[Path], typer.Argument(help="Documents with summaries.")],
     output: Output,
-    vectors: Vectors = DEFAULT_VECTORS,
+    encoder: Annotated[
+        str, typer.Option(help="A seq2seq summarizer, for its encoder.")
+    ] = DEFAULT_HUB_MODEL,
     size: Size = 48,
     skip: Skip = 0,
-    epochs: Epochs = 5,
-    batch_size: int = 16,
-    learning_rate: float = 4e-3,
+    epochs: Epochs = 4,
+    batch_size: int = 8,
+    learning_rate: float = 3e-3,
     seed: int = 0,
     device: Device = "auto",
 ) -> None:
@@ -133,7 +136,7 @@ def ranker(
     schedule = _schedule(epochs, batch_size, learning_rate, seed)
     read = [document for path in documents for document in read_documents(path)][skip:]
     with _training_into(output, "--system joint", "--ranker"):
-        train_ranker(read, _findable(vectors), size, schedule, output, device)
+        train_ranker(read, _findable(encoder), size, schedule, output, device)
 
 
 @app.command()

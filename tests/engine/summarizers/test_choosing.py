@@ -89,6 +89,17 @@ def test_a_sound_step_is_taken_in_place_of_its_sentence():
     assert program == "[compression(<D1>)]"
 
 
+@pytest.mark.parametrize(
+    ("chance", "program"),
+    [(0.05, "[compression(compression(<D1>))]"), (0.5, "[compression(<D1>)]")],
+)
+def test_a_further_step_is_kept_if_it_costs_little(chance, program):
+    first, module = "The bridge in Tolby closed on Monday.", Scripted()
+    module.candidates = {SENTENCES[0]: [first], first: [CLOSED]}
+    forecast = Forecast(dict.fromkeys(grams(tokens(first)), chance), 30)
+    assert chosen(["[compression(compression(<D1>))]"], forecast, module) == program
+
+
 def test_what_all_of_a_modules_candidates_keep_counts_for_more():
     morning, drafts = (
         "The bridge closed on Monday morning.",

@@ -98,7 +98,7 @@ def test_a_joint_run_begun_before_there_were_drafts_resumes_with_none(news):
     with pytest.raises(SumprogError, match=r"differs in: drafts \(not given\)"):
         summarize(news, "joint", drafts=4)
     summarize(news, "joint", run="new", limit=1)
-    assert run_info(news, "new").settings["drafts"] == 4
+    assert run_info(news, "new").settings["drafts"] == 8
 
 
 @real_models

@@ -2,12 +2,15 @@
 
 import json
 import sys
+from pathlib import Path
 
 import pytest
 
 from engine.errors import SumprogError
 from engine.program.tree import used_sentences
+from engine.summarizers.choosing import likeliest_sentences
 from engine.summarizers.interface import FALLBACK
+from engine.summarizers.neural.ranker import Ranker
 from study.demo.content import ARTICLES, demo_articles
 from study.runs.browsing import read_run, run_info
 from ui.cli.main import app, main
@@ -91,10 +94,16 @@ def test_train_ranker_learns_which_words_the_references_have(command, demo, tmp_
     records = ({"sentences": own.sentences, "reference": own.sentences[-1:]} for own in articles)
     path.write_text("\n".join(map(json.dumps, records)))
     flags = ["--size", 8, "--epochs", 60, "--learning-rate", 0.03, "-o", tmp_path / "ranker"]
-    folder = command("train", "ranker", path, *flags).out.strip()
+    folder = command("train", "ranker", path, "--encoder", "google-t5/t5-small", *flags).out.strip()
+    assert {file.name for file in Path(folder).iterdir()} == {"checkpoint.pt", "model.safetensors"}
     flags = ["--system", "joint", "--ranker", folder, "--drafts", 2, "--limit", 1]
     command("summarize", "demo", "--run", "r", *flags)
     [output] = read_run(demo, "r")
-    assert len(output.document.sentences) - 1 in used_sentences(output.program)
+    sentences = output.document.sentences
+    forecast, read = Ranker.load(Path(folder, "model.safetensors")).forecast(sentences)
+    assert forecast.rouge(sentences, [[at] for at in range(read)]).argmax() == len(sentences) - 1
+    assert {*used_sentences(output.program)} <= {
+        *likeliest_sentences(sentences, range(read), forecast)
+    }
     own, shipped = (run_info(demo, run).settings for run in ("r", "demo-joint"))
     assert own["drafts"] == 2 and own["ranker_weights"] != shipped["ranker_weights"]
