@@ -60,13 +60,31 @@ class Speller:
 
     def allowed(self, written: Sequence[int]) -> list[int]:
         """Return the tokens with which some whole program goes on."""
-        symbols, begun = self._read(written)
-        options = (self.tokens[symbol] for symbol in self._following(symbols))
-        return sorted({own[len(begun)] for own in options if own[: len(begun)] == begun})
+        return sorted({token for token, _ in self._continuations(written)})
+
+    def likeliest(self, written: Sequence[int], chance_of: Callable[[int], float]) -> int:
+        """`joint` first chooses between a step and a sentence, with the modules' chances added up.
+
+        It finds a sentence likelier than any one module, so its best token is never a step.
+        """
+        allowed = self.allowed(written)
+        if self.limits.kind != "joint":
+            return max(allowed, key=chance_of)
+        others = {token for token, own in self._continuations(written) if own not in self.arities}
+        steps = [token for token in allowed if token not in others]
+        is_step = sum(map(chance_of, steps)) > sum(map(chance_of, others))
+        return max(steps if is_step else allowed, key=chance_of)
 
     def text(self, written: Sequence[int]) -> str:
         """The tokenizer's own decoding will not do: T5's has no `<`."""
         return " ".join(self._read(written)[0]).strip()
+
+    def _continuations(self, written: Sequence[int]) -> Iterator[tuple[int, str]]:
+        """Yield each symbol that may come, or go on, with its next token."""
+        symbols, begun = self._read(written)
+        for symbol in self._following(symbols):
+            if self.tokens[symbol][: len(begun)] == begun:
+                yield self.tokens[symbol][len(begun)], symbol
 
     def _read(self, written: Sequence[int]) -> tuple[list[str], tuple[int, ...]]:
         """Return the whole symbols, and the tokens of the one that is begun."""

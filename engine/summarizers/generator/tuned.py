@@ -48,10 +48,18 @@ class TunedGenerator:
         prompt, count = fitted("", tagged(sentences, eligible), self.backend, layout.input_tokens)
         speller = Speller(layout, eligible[:count], self._tokens, model.config.eos_token_id)
         start = [model.config.decoder_start_token_id, *self.opening]
+
+        def only_the_likeliest(rows: torch.Tensor, scores: torch.Tensor) -> torch.Tensor:
+            chances = scores[0].double().softmax(0).cpu()
+            token = speller.likeliest(rows[0, len(start) :].tolist(), lambda at: float(chances[at]))
+            kept = torch.full_like(scores, -torch.inf)
+            kept[0, token] = 0
+            return kept
+
         [written] = model.generate(
             **tokenizer(prompt, return_tensors="pt").to(model.device),
             decoder_input_ids=torch.tensor([start], device=model.device),
-            prefix_allowed_tokens_fn=lambda _, row: speller.allowed(row[len(start) :].tolist()),
+            logits_processor=[only_the_likeliest],
             max_new_tokens=speller.most_tokens,
         ).tolist()
         program = parse_program(speller.text(written[len(start) :]), layout.arities)

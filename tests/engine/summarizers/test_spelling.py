@@ -17,9 +17,9 @@ MODELS = ["facebook/bart-base", "google-t5/t5-small"]
 tokenizer_of = cache(AutoTokenizer.from_pretrained)
 
 
-def speller_for(model, arities=ARITIES, max_height=2):
+def speller_for(model, arities=ARITIES, max_height=2, kind="joint"):
     tokenizer = tokenizer_of(model)
-    limits = ProgramLimits(kind="joint", arities=arities, max_height=max_height, max_trees=3)
+    limits = ProgramLimits(kind=kind, arities=arities, max_height=max_height, max_trees=3)
     tokenize = partial(tokenizer.encode, add_special_tokens=False)
     return Speller(limits, ELIGIBLE, tokenize, tokenizer.eos_token_id)
 
@@ -49,6 +49,20 @@ def test_any_allowed_tokens_make_a_program_and_are_those_it_is_taught_by(
     assert {len(program.trees) for program in programs} == {1, 2, 3}
     assert max(height(tree) for program in programs for tree in program.trees) == max_height
     assert {step.module for program in programs for step in program.steps()} == set(arities)
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize(
+    ("kind", "sentence", "chosen"),
+    [("joint", 0.4, "compression ("), ("joint", 0.6, "<D1>"), ("extract-and-build", 0.4, "<D1>")],
+)
+def test_joint_writes_a_step_if_the_modules_together_are_likelier_than_a_sentence(
+    model, kind, sentence, chosen
+):
+    speller = speller_for(model, {"compression": 1, "paraphrase": 1}, kind=kind)
+    first = {symbol: tokens[0] for symbol, tokens in speller.tokens.items()}
+    chances = {first["<D1>"]: sentence, first["compression ("]: 0.3, first["paraphrase ("]: 0.2}
+    assert speller.likeliest(speller.tokens["["], chances.__getitem__) == first[chosen]
 
 
 def test_a_tokenizer_that_confuses_two_symbols_is_refused():
