@@ -42,7 +42,8 @@ def train_ranker(
     width = contextual_vectors(encoder, device).width
     layout = RankerLayout(encoder=encoder, encoder_width=width, size=size, reference_words=length)
     torch.manual_seed(schedule.seed)
-    network = Ranker(layout).to(device)
+    network = Ranker(layout)
+    network.to(device)
 
     def states_of(document: Document) -> list[torch.Tensor]:
         """Encoding is most of the work, and a corpus's vectors may not fit in memory."""
