@@ -35,9 +35,8 @@ def test_the_demo_is_what_todays_weights_and_search_give(demo):
         stored = list(read_run(demo, name))
         assert len(stored) == len(demo_articles())
         if stored[0].program:
-            count = 3 if name == SIMULATED_RUN else 12  # Its ranker takes seconds an article.
-            made = summaries_of(demo_articles()[:count], settings, executor, judge)
-            assert [own.program for own in stored[:count]] == [own.program for own in made]
+            made = summaries_of(demo_articles()[:12], settings, executor, judge)
+            assert [output.program for output in stored[:12]] == [output.program for output in made]
 
 
 def test_the_demo_comes_checked_and_a_system_has_errors_to_find(demo):
