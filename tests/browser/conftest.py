@@ -4,6 +4,7 @@ from playwright.sync_api import expect, sync_playwright
 from study.runs.browsing import list_corpora
 from tests.browser.driving import Server
 from tests.rig.chromium import NO_CHROMIUM, find_chromium
+from tests.study.small_studies import rating_study
 
 expect.set_options(timeout=60_000)
 
@@ -39,3 +40,9 @@ def server(browser, workspace, request):
         request.getfixturevalue("demo")  # The server would load it, more slowly.
     with Server() as running:
         yield running
+
+
+@pytest.fixture
+def small_server(workspace, request):
+    rating_study(workspace, participants=1)
+    return request.getfixturevalue("server")

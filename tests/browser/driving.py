@@ -1,6 +1,7 @@
 """Uses the builder and a study's forms as a person would."""
 
 import re
+from contextlib import contextmanager
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -34,6 +35,34 @@ class Line:
         server.on_message(lambda message: self.loses == "replies" or browser.send(message))
 
 
+class SlowLine:
+    """Streamlit's connection, which can hold the browser's messages and deliver them together."""
+
+    def __init__(self, page):
+        self.page, self.held = page, None
+        page.route_web_socket("**/_stcore/stream", self._connect)
+
+    def _connect(self, browser):
+        self.server = browser.connect_to_server()
+        browser.on_message(
+            lambda sent: self.server.send(sent) if self.held is None else self.held.append(sent)
+        )
+
+    @contextmanager
+    def holding(self, messages):
+        settled(self.page)
+        self.held = []
+        yield
+        for _ in range(600):
+            if len(self.held) >= messages:
+                break
+            self.page.wait_for_timeout(50)
+        held, self.held = self.held, None
+        assert len(held) >= messages
+        for message in held:
+            self.server.send(message)
+
+
 def check_page(page):
     """Axe-core finds nothing serious, and nothing is wider than the screen."""
     found = Axe().run(page).response["violations"]
@@ -45,6 +74,18 @@ def check_page(page):
 def choose(page, label, option):
     page.get_by_role("combobox", name=label).click()
     page.get_by_role("option", name=option, exact=True).click()
+
+
+def view(page, name):
+    page.get_by_role("radio", name=name, exact=True).click()
+
+
+def press(page, name):
+    page.get_by_role("button", name=name, exact=True).click()
+
+
+def settled(page):
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 
 def on_screen(page, title):

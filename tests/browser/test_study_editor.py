@@ -3,22 +3,7 @@ from playwright.sync_api import expect
 
 from study.kinds.qa.questions import read_questions, write_questions
 from study.service.lifecycle import list_studies
-from tests.browser.driving import choose
-from tests.study.small_studies import rating_study
-
-
-@pytest.fixture
-def small_server(workspace, request):
-    rating_study(workspace, participants=1)
-    return request.getfixturevalue("server")
-
-
-def view(page, name):
-    page.get_by_role("radio", name=name, exact=True).click()
-
-
-def press(page, name):
-    page.get_by_role("button", name=name, exact=True).click()
+from tests.browser.driving import choose, press, settled, view
 
 
 def test_each_kind_brings_its_own_fields_and_a_preset_its_defaults(server, page, workspace):
@@ -82,12 +67,15 @@ def test_a_new_study_outlives_other_views_an_edit_a_reload_and_clearing(
     instructions.fill("Typed, and never left.")
     page.wait_for_timeout(1000)
     expect(page.get_by_text("Enter to apply")).to_have_count(0)
-    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+    settled(page)
     page.reload()
     press(page, "Clear the form")
     expect(page.get_by_role("button", name="Clear the form")).to_have_count(0)
     expect(name).to_have_value("")
     press(page, "Back to the earlier form")
+    expect(page.get_by_role("button", name="Clear the form")).to_be_visible()
+    settled(page)  # The buttons move while the form is drawn.
+    expect(name).to_have_value("mine")
     page.get_by_role("button", name="Create the study").dblclick(delay=100)
     expect(page.get_by_text("2 items × 2")).to_be_visible()
     edited, made = (info.protocol for info in list_studies(workspace))

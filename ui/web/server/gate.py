@@ -29,6 +29,7 @@ from ui.web.server.access import (
     role_of,
 )
 from ui.web.server.bodies import body_within
+from ui.web.server.clicks import ClicksFirst
 from ui.web.server.packed import packed_script
 from ui.web.server.resources import current_workspace
 
@@ -152,8 +153,12 @@ class Gate:
                 pass
             return message
 
-        checked = receive_while_signed_in if role.sees_everything else receive_page_use
-        await self.app(_admitted(connection.scope, role), checked, send)
+        scope = _admitted(connection.scope, role)
+        if role.sees_everything:
+            line = ClicksFirst(receive_while_signed_in, send)
+            await self.app(scope, line.receive, line.send)
+        else:
+            await self.app(scope, receive_page_use, send)
 
 
 async def _role(connection: HTTPConnection) -> Role | None:

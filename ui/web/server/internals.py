@@ -9,6 +9,7 @@ from starlette.types import Message
 from streamlit.delta_generator import DeltaGenerator
 from streamlit.file_util import get_static_dir
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import uploaded_file_manager
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
@@ -45,8 +46,34 @@ def is_page_use(message: Message) -> bool:
     """Streamlit would also tell anyone the git status of its folder, or clear its caches."""
     if message["type"] != "websocket.receive":
         return True
+    return _from_browser(message).WhichOneof("type") in ("rerun_script", "app_heartbeat")
+
+
+def is_click(message: Message) -> bool:
+    """A press of a button is sent once, where other widgets' values come with every message."""
+    widgets = _from_browser(message).rerun_script.widget_states.widgets
+    return any(widget.trigger_value for widget in widgets)
+
+
+def begins_run(message: Message) -> bool:
+    return _to_browser(message).HasField("new_session")
+
+
+def ends_run(message: Message) -> bool:
+    """A run that calls `st.rerun` goes on in the next."""
+    sent = _to_browser(message)
+    goes_on = sent.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
+    return sent.HasField("script_finished") and not goes_on
+
+
+def _from_browser(message: Message) -> BackMsg:
     try:
-        kind = BackMsg.FromString(message.get("bytes") or b"").WhichOneof("type")
+        sent: BackMsg = BackMsg.FromString(message.get("bytes") or b"")
     except DecodeError:
-        return False
-    return kind in ("rerun_script", "app_heartbeat")
+        return BackMsg()
+    return sent
+
+
+def _to_browser(message: Message) -> ForwardMsg:
+    sent: ForwardMsg = ForwardMsg.FromString(message.get("bytes") or b"")
+    return sent

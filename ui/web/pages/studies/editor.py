@@ -24,6 +24,7 @@ from ui.web.pages.studies.fields import Fields
 
 VIEW, STUDIES_VIEW = "New study", "Studies"
 NEW, EARLIER = "study-form:new", "study-form:earlier"
+JUST_MADE = "study-form:just-made"
 LABELS = {
     "instructions": "Instructions",
     "consent": "Consent",
@@ -75,6 +76,7 @@ def render(workspace: Workspace) -> None:
     start: Start = unsaved.entries()[NEW]
     st.query_params["form"] = start.form
     show_form(workspace, start)
+    st.session_state.pop(JUST_MADE, None)
 
 
 def show_form(workspace: Workspace, start: Start) -> None:
@@ -196,8 +198,10 @@ def _show_actions(workspace: Workspace, start: Start, fields: Fields) -> None:
         st.caption(f"Limited to the {count:,} ids on the Documents tab.")
     with st.container(horizontal=True):
         label = "Save the changes" if start.revises else "Create the study"
-        saves = st.button(label, f"{start.form}:save", type="primary")
-        previews = st.button("Preview", f"{start.form}:preview")
+        # Not the form's keys: a click may be on its way while another form takes this one's place.
+        key = _revision(name) if start.revises else NEW
+        saves = st.button(label, f"{key}:save", type="primary")
+        previews = st.button("Preview", f"{key}:preview")
         if start.revises:
             acting.button("Make it a new study", _start_from, values, type="tertiary")
             acting.button("Discard the changes", end_revising, name, type="tertiary")
@@ -206,6 +210,8 @@ def _show_actions(workspace: Workspace, start: Start, fields: Fields) -> None:
         if not start.revises and (earlier := unsaved.entries().get(EARLIER)):
             acting.button("Back to the earlier form", _take_place, earlier, type="tertiary")
     if previews or saves:
+        if start.is_blank and (made := st.session_state.get(JUST_MADE)):
+            _open_study(made)  # Nobody has seen this blank form yet: the click was on the last.
         acting.checked_form(fields.kind.protocol, values, fields.labels)
     if previews:
         preview.begin(plan_study(workspace, values))
@@ -215,12 +221,17 @@ def _show_actions(workspace: Workspace, start: Start, fields: Fields) -> None:
         acting.announce("Saved the changes.")
         st.rerun()
     elif saves:
-        open_view(create_study(workspace, values), "study")
-        open_view(STUDIES_VIEW, "view")
+        st.session_state[JUST_MADE] = made = create_study(workspace, values)
         unsaved.forget(start.form)
         unsaved.keep(NEW, Start({}))
-        del st.query_params["form"]
-        st.rerun()
+        _open_study(made)
+
+
+def _open_study(name: str) -> None:
+    open_view(name, "study")
+    open_view(STUDIES_VIEW, "view")
+    del st.query_params["form"]
+    st.rerun()
 
 
 def _start_from(values: Values) -> None:
