@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 from engine import Document, Leaf, Program, Step
 from study.runs.exploring import inspect
 from study.service.lifecycle import list_studies
-from tests.browser.driving import Server, click_through, steps_drawn
+from tests.browser.driving import Server, click_through, saved, steps_drawn
 from tests.helpers import AWKWARD, wait_until
 from tests.study.runs.made_up import add_run
 
@@ -169,12 +169,18 @@ def test_browse_leads_on_to_the_builder_a_search_and_a_study(page, browsing, wor
     go_back()
     page.get_by_role("button", name="Edit a copy").dblclick()
     expect(steps_drawn(page)).to_have_count(2)
-    go_back()
-    page.go_forward()
-    expect(steps_drawn(page)).to_have_count(2)
     expect(page.locator(".builder .drawing")).to_contain_text(PROGRAM.trees[0].text)
     click_through(page, ["toggle I2", "remove"])
     expect(steps_drawn(page)).to_have_count(1)
+    # The builder polls while a step is being written, and an answer after Back empties Forward.
+    click_through(page, ["toggle I1", "remove"])
+    expect(steps_drawn(page)).to_have_count(0)
+    saved(page)
+    go_back()
+    page.go_forward()
+    click_through(page, ["undo"])
+    expect(steps_drawn(page)).to_have_count(1)
+    expect(page.locator(".builder .drawing")).to_contain_text(SHORT.text)
     assert inspect(workspace, "search", ROCKET.id).output.program == PROGRAM
 
     page.goto(f"{browsing.url}/?run=llm")

@@ -11,6 +11,7 @@ def fill_new_study(page, server):
     page.goto(f"{server.url}/studies?view=New+study")
     choose(page, "Kind", "Module faithfulness")
     page.get_by_label("Programs a run").fill("1")
+    settled(page)
     page.get_by_label("Name", exact=True).fill("mine")
     page.get_by_label("Name", exact=True).press("Enter")
     settled(page)

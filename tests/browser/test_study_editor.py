@@ -11,6 +11,7 @@ def test_each_kind_brings_its_own_fields_and_a_preset_its_defaults(server, page,
     expect(page.get_by_label("Test documents")).to_have_value("31")
     choose(page, "Design", "Controlled: two arms")
     expect(page.get_by_label("Documents a test set")).to_have_value("8")
+    settled(page)  # Until then, a field that has moved is in both places.
     expect(page.get_by_label("Personal links")).to_have_value("24")
     press(page, "Preview")
     for arm in ("control", "programs"):
@@ -20,8 +21,10 @@ def test_each_kind_brings_its_own_fields_and_a_preset_its_defaults(server, page,
 
     choose(page, "Kind", "Module faithfulness")
     expect(page.get_by_label("Programs a run")).to_have_value("20")
+    settled(page)
     choose(page, "Sample", "Steps by module")
     page.get_by_label("Steps a module").fill("2")
+    settled(page)
     page.get_by_label("Name", exact=True).fill("steps")
     page.get_by_role("button", name="Create the study").click()
     expect(page.get_by_text("nobody has started")).to_be_visible()
@@ -37,6 +40,7 @@ def test_a_new_study_outlives_other_views_an_edit_a_reload_and_clearing(
     name, instructions = page.get_by_label("Name", exact=True), page.get_by_label("read first")
     choose(page, "Kind", "Module faithfulness")
     page.get_by_label("Programs a run").fill("1")
+    settled(page)
     name.fill("mine")
     instructions.fill("Rate these.")
     view(page, "Studies")
@@ -71,6 +75,7 @@ def test_a_new_study_outlives_other_views_an_edit_a_reload_and_clearing(
     page.reload()
     press(page, "Clear the form")
     expect(page.get_by_role("button", name="Clear the form")).to_have_count(0)
+    settled(page)
     expect(name).to_have_value("")
     press(page, "Back to the earlier form")
     expect(page.get_by_role("button", name="Clear the form")).to_be_visible()
