@@ -17,10 +17,10 @@ IS_NEEDED = "(tab) => tab.ariaPressed === 'false' && innerWidth < 760"
 
 
 class Line:
-    """The page's connections, which can lose what goes either way."""
+    """The page's connections, which can lose what goes either way, or hold up what is sent."""
 
     def __init__(self, page):
-        self.loses = None
+        self.page, self.loses, self.held = page, None, None
         page.route_web_socket("**/_stcore/stream", self._connect)
         page.route("**/outbox?*", self._post)
 
@@ -31,25 +31,15 @@ class Line:
 
     def _connect(self, browser):
         self.browser, server = browser, browser.connect_to_server()
-        browser.on_message(lambda message: self.loses == "requests" or server.send(message))
+        browser.on_message(lambda message: self.loses == "requests" or self._send(server, message))
         server.on_message(lambda message: self.loses == "replies" or browser.send(message))
 
-
-class SlowLine:
-    """Streamlit's connection, which can hold the browser's messages and deliver them together."""
-
-    def __init__(self, page):
-        self.page, self.held = page, None
-        page.route_web_socket("**/_stcore/stream", self._connect)
-
-    def _connect(self, browser):
-        self.server = browser.connect_to_server()
-        browser.on_message(
-            lambda sent: self.server.send(sent) if self.held is None else self.held.append(sent)
-        )
+    def _send(self, server, message):
+        server.send(message) if self.held is None else self.held.append((server, message))
 
     @contextmanager
     def holding(self, messages):
+        """Deliver together what Streamlit sends meanwhile, once there are this many messages."""
         settled(self.page)
         self.held = []
         yield
@@ -59,8 +49,8 @@ class SlowLine:
             self.page.wait_for_timeout(50)
         held, self.held = self.held, None
         assert len(held) >= messages
-        for message in held:
-            self.server.send(message)
+        for server, message in held:
+            server.send(message)
 
 
 def check_page(page):

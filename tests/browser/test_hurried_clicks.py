@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 
 from study.kinds.qa.questions import read_questions
 from study.service.lifecycle import list_studies
-from tests.browser.driving import SlowLine, choose, press, settled, view
+from tests.browser.driving import Line, choose, press, settled, view
 
 
 def fill_new_study(page, server):
@@ -22,7 +22,7 @@ def names(workspace):
 
 
 def test_create_acts_on_the_form_that_was_just_brought_back(page, small_server, workspace):
-    line = SlowLine(page)
+    line = Line(page)
     fill_new_study(page, small_server)
     press(page, "Clear the form")
     expect(page.get_by_role("button", name="Back to the earlier form")).to_be_visible()
@@ -34,7 +34,7 @@ def test_create_acts_on_the_form_that_was_just_brought_back(page, small_server, 
 
 
 def test_create_pressed_again_and_again_ends_on_the_one_study(page, small_server, workspace):
-    line = SlowLine(page)
+    line = Line(page)
     fill_new_study(page, small_server)
     with line.holding(3):
         for _ in range(3):
@@ -50,7 +50,7 @@ def test_create_pressed_again_and_again_ends_on_the_one_study(page, small_server
 
 
 def test_a_click_is_carried_out_before_the_next_action(page, small_server, workspace):
-    line = SlowLine(page)
+    line = Line(page)
     fill_new_study(page, small_server)
     with line.holding(2):
         press(page, "Create the study")
